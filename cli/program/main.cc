@@ -1,0 +1,18 @@
+// covey, the analyst's command.
+#include "cli/program/commands.h"
+
+int main(int argc, char** argv) {
+  // What follows `sim ... --` is another program's command line.
+  const bool is_sim = argc > 1 && std::string_view(argv[1]) == "sim";
+  char** end = is_sim ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
+  return covey::RunProgram("covey", "Regressions and bandits over databases that stay with their owners",
+                           static_cast<int>(end - argv), argv, [&](CLI::App& app) {
+                             app.add_option_function<std::string>(
+                                    "--profile", [](const std::string& file) { setenv("COVEY_PROFILE", file.c_str(), 1); },
+                                    "Your profile for the federation")->trigger_on_parse();
+                             covey::DefineQueryCommands(app);
+                             covey::DefineResultCommands(app);
+                             covey::DefineMemberCommands(app);
+                             covey::DefineTrialCommands(app, {std::min(end + 1, argv + argc), argv + argc});
+                           });
+}

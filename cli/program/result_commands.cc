@@ -1,0 +1,110 @@
+#include <sqlite3.h>
+
+#include "cli/program/commands.h"
+#include "cli/report/fit_report.h"
+#include "cli/report/prediction.h"
+#include "client/data/snapshot.h"
+#include "client/import/options.h"
+#include "common/base/csv.h"
+#include "common/language/query.h"
+#include "common/model/model.h"
+#include "common/model/value.h"
+
+namespace covey {
+namespace {
+
+struct ResultOptions : CommonOptions {
+  v1::Fit Load() const { return Session(target, id).Show(id); }
+
+  std::string id;
+  std::string formula;
+  SolverText solver;
+  std::string format = "json";
+  Path csv;
+  Path database;
+  std::string table;
+  ImportOptions reading;
+};
+
+void Refit(const ResultOptions& options) {
+  Session session(options.target, options.id);
+  v1::Task task;
+  v1::Task::Refit& refit = *task.mutable_refit();
+  refit.set_id(options.id);
+  *refit.mutable_options() = options.solver.Parse();
+  *refit.mutable_query() = ParseRefit(options.formula, session.Show(options.id), refit.options());
+  PrintFit(session.Run(task).fit(), options.json);
+}
+
+void Export(const ResultOptions& options) {
+  const v1::Fit fit = options.Load();
+  if (options.format == "json") return PrintJson(FitJson(fit));
+  fmt::print("{}", options.format == "csv" ? FitCsv(fit) : PredictionSql(fit) + "\n");
+}
+
+std::string CsvCell(const Statement& row, int column) {
+  const v1::Value value = ValueOf(row, column);
+  return value.has_text() ? CsvText(value.text()) : IsNull(value) ? "" : ValueName(value);
+}
+
+void PrintPredictions(Statement rows, bool json) {
+  const Indices columns = Iota(sqlite3_column_count(rows.handle()));
+  const auto name = [&](int column) { return CsvText(sqlite3_column_name(rows.handle(), column)); };
+  fmt::print("{}", json ? "{\"predictions\": [" : Join(Map(columns, name), ",") + "\n");
+  double unscored = 0;
+  for (const char* separator = ""; rows.Step(); separator = ", ") {
+    const double prediction = rows.IsNull(columns.back()) ? NAN : rows.Real(columns.back());
+    unscored += std::isnan(prediction);
+    if (json) {
+      fmt::print("{}{}", separator, Json(prediction).dump());
+    } else {
+      fmt::print("{}\n", Join(Map(columns, [&](int column) { return CsvCell(rows, column); }), ","));
+    }
+  }
+  if (json) fmt::print("]}}\n");
+  if (unscored > 0) {
+    LogWarning(fmt::format("no prediction for {}, with a gap, text in a number, or a level that the fit has not seen", Counted(unscored, "row")));
+  }
+}
+
+void PredictRows(const ResultOptions& options) {
+  if (options.csv.empty() == options.database.empty()) Fail<UsageError>("give the rows to score either as a CSV file or with --db");
+  const v1::Fit fit = options.Load();
+  if (!options.database.empty()) {
+    return PrintPredictions(Predict(fit, Snapshot({options.database}).connection(), options.table), options.json);
+  }
+  const TemporaryFolder folder;
+  ImportOptions reading = options.reading;
+  reading.table = "rows";
+  for (const v1::Column& column : fit.query().model().columns()) {
+    if (column.text()) reading.text_if_present.push_back(column.name());
+  }
+  Import(options.csv, folder / "rows.db", reading);
+  PrintPredictions(Predict(fit, Snapshot({folder / "rows.db"}).connection(), reading.table), options.json);
+}
+
+}  // namespace
+
+void DefineResultCommands(CLI::App& app) {
+  const auto add = [&](const char* name, const char* description, void (*run)(const ResultOptions&)) {
+    const auto added = AddAnalystCommand<ResultOptions>(app, name, description, run);
+    added.first->add_option("id", added.second->id, "The fit's id")->required();
+    return added;
+  };
+  add("show", "Print a fit again", [](const ResultOptions& options) { PrintFit(options.Load(), options.json); });
+
+  const auto [refit, of_refit] = add("refit", "Solve again from a fit's stored sums, with no owner online", Refit);
+  refit->add_option("formula", of_refit->formula, "Another label, or some of the terms; by default, the same formula");
+  of_refit->solver.AddTo(*refit);
+
+  const auto [exporting, of_export] = add("export", "Write a fit as JSON, CSV or a SQL expression", Export);
+  exporting->add_option("--format", of_export->format, "json, csv or sql")->check(CLI::IsMember({"json", "csv", "sql"}));
+
+  const auto [predict, of_predict] = add("predict", "Score a CSV file or a database, and print CSV", PredictRows);
+  predict->add_option("file", of_predict->csv, "A CSV file with the fit's columns, or - for standard input");
+  predict->add_option("--db", of_predict->database, "A SQLite file, on which the fit's own join is scored");
+  predict->add_option("--table", of_predict->table, "A flat table or view in it, to score in place of the join");
+  AddReadingOptions(*predict, of_predict->reading);
+}
+
+}  // namespace covey

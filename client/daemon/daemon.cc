@@ -1,0 +1,158 @@
+#include "client/daemon/daemon.h"
+
+#include <grpcpp/grpcpp.h>
+
+#include <condition_variable>
+#include <list>
+#include <random>
+#include <thread>
+
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/process.h"
+#include "common/link/channel.h"
+#include "common/link/frames.h"
+#include "covey/v1/owner.grpc.pb.h"
+
+namespace covey {
+namespace {
+
+using namespace std::chrono_literals;
+
+// One stream, from its hello to its end. Each request is answered on a thread of its own, so a long scan holds up no
+// other job.
+class Link {
+ public:
+  Link(const Profile& profile, Owner& owner)
+      : address_(profile.address), owner_(owner), stub_(v1::Owner::NewStub(Dial(profile))) {}
+
+  // Throws the reason for which the stream ended.
+  void Run(const std::stop_token& stop) {
+    const std::stop_callback cancel(stop, [this] { context_.TryCancel(); });
+    stream_ = stub_->Link(&context_);
+    v1::Reply hello;
+    hello.mutable_hello()->set_version(COVEY_VERSION);
+    *hello.mutable_hello()->mutable_catalog() = owner_.SharedCatalog();
+    Send(hello);
+    try {
+      const std::jthread reporter([this](const std::stop_token& done) { ReportProgress(done); });
+      FrameReader<v1::Request> reader;
+      for (v1::Frame frame; stream_->Read(&frame);) {
+        if (std::optional<v1::Request> request = reader.Add(frame)) Take(std::move(*request));
+      }
+    } catch (const Error& error) {
+      LogWarning(error.what());
+      context_.TryCancel();
+    }
+    Drain();
+    CheckCall(stream_->Finish(), address_);
+    Fail("the coordinator at {} closed the link", address_);
+  }
+
+  bool was_accepted() const { return accepted_; }
+
+ private:
+  struct Work {
+    std::string job;
+    uint32_t sequence;
+    Clock::time_point start = Clock::now();
+    bool done = false;
+    std::jthread thread = {};
+  };
+
+  void Take(v1::Request request) {
+    if (!std::exchange(accepted_, true)) LogInfo("connected to " + address_);
+    if (request.has_end()) return owner_.End(request.job());
+    std::list<Work> finished;
+    const std::lock_guard lock(mutex_);
+    for (auto work = works_.begin(); work != works_.end();) {
+      const auto current = work++;
+      if (current->done) finished.splice(finished.end(), works_, current);
+    }
+    ExpectOfPeer(works_.size() < size_t{4} * limits::kJobsAtOwner, "too many requests at once");
+    Work& work = works_.emplace_back(Work{request.job(), request.sequence()});
+    work.thread = std::jthread([this, &work, answer = owner_.Accept(std::move(request))] {
+      Send(answer());
+      const std::lock_guard done_lock(mutex_);
+      work.done = true;
+    });
+    if (std::exchange(idle_, false)) changed_.notify_one();
+  }
+
+  // Tells the coordinator each second which requests are still being worked on, and sleeps while there are none.
+  void ReportProgress(const std::stop_token& done) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, done, [&] { return !idle_; }) && !done.stop_requested()) {
+      changed_.wait_for(lock, done, 1s, [] { return false; });
+      std::vector<v1::Reply> reports;
+      for (const Work& work : works_) {
+        if (work.done || Clock::now() - work.start < 500ms) continue;
+        v1::Reply& report = reports.emplace_back();
+        report.set_job(work.job);
+        report.set_sequence(work.sequence);
+        report.set_progress(owner_.Activity(report.job()));
+      }
+      idle_ = std::ranges::all_of(works_, &Work::done);
+      lock.unlock();
+      for (const v1::Reply& report : reports) Send(report);
+      lock.lock();
+    }
+  }
+
+  void Send(const v1::Reply& reply) {
+    const std::lock_guard lock(sending_);
+    try {
+      for (const v1::Frame& frame : ToFrames(reply)) stream_->Write(frame);
+    } catch (const Error& error) {
+      LogWarning(error.what());
+      context_.TryCancel();
+    }
+  }
+
+  void Drain() {
+    owner_.EndAll();
+    for (Work& work : works_) work.thread.join();
+  }
+
+  std::string address_;
+  Owner& owner_;
+  std::unique_ptr<v1::Owner::Stub> stub_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::ClientReaderWriter<v1::Frame, v1::Frame>> stream_;
+  std::mutex sending_;
+  bool accepted_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::list<Work> works_;  // Under mutex_, as is idle_.
+  bool idle_ = true;
+};
+
+}  // namespace
+
+void StayLinked(const Home& home, Owner& owner, const std::stop_token& stop) {
+  constexpr std::chrono::duration<double> kFirstPause = 100ms;
+  constexpr std::chrono::duration<double> kLongestPause = 10s;
+  std::minstd_rand jitter(std::random_device{}());
+  std::string last_reason;
+  for (auto pause = kFirstPause; !stop.stop_requested(); pause = std::min(1.5 * pause, kLongestPause)) {
+    std::optional<Link> link;
+    try {
+      link.emplace(FreshProfile(home.profile()), owner).Run(stop);
+    } catch (const NotAccepted&) {
+      throw;
+    } catch (const Error& error) {
+      if (stop.stop_requested()) return;
+      const bool was_up = link && link->was_accepted();
+      if (was_up) pause = kFirstPause;
+      if (std::exchange(last_reason, error.what()) != error.what() || was_up) LogWarning(last_reason + "; trying again");
+    }
+    link.reset();
+    // A fleet that lost its coordinator must not come back all at once.
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, pause * std::uniform_real_distribution(0.5, 1.0)(jitter), [] { return false; });
+  }
+}
+
+}  // namespace covey

@@ -1,0 +1,65 @@
+// Runs a program over rows, and holds its sums.
+#pragma once
+
+#include "client/engine/local_sums.h"
+#include "client/engine/program.h"
+#include "client/engine/scan.h"
+#include "client/engine/view.h"
+
+namespace covey {
+
+// The rows of one batch that are in some complete join row, with what they found in their children's views.
+template <class Real>
+struct LiveRows {
+  struct Row {
+    int row;
+    int group;    // For a view, the row's key; for a total, a fold.
+    Real weight;  // Of all that is not under the node.
+    Real mass;    // That, times the children's.
+  };
+
+  const Batch* batch = nullptr;
+  RowShape shape;
+  std::vector<double> centres;  // For each of the node's variables.
+  std::vector<const View<Real>*> children;
+  std::vector<Indices> keys;  // For each child and each row of the batch.
+  std::vector<Row> rows;
+};
+
+// Space in which one thread lays rows out. Its programs take turns at it.
+template <class Real>
+struct Workspace {
+  std::vector<Real> z;
+  std::vector<Real> weights;
+  Indices rows;
+  Indices slots;
+  std::vector<Indices> items;  // For each child.
+};
+
+template <class Real>
+class Accumulator {
+ public:
+  // `grouped` says whether sums are kept apart by the rows' `group`.
+  Accumulator(const Program& program, bool grouped);
+
+  void Add(const LiveRows<Real>& live, Workspace<Real>& space);
+
+  Payload<Real> ToPayload(const std::vector<JoinSize<Real>>& sizes);
+  Slab ToSlab();
+
+ private:
+  using Row = typename LiveRows<Real>::Row;
+  class Chunk;
+
+  void Grow(int cells);
+
+  const Program& program_;
+  bool grouped_;
+  KeyIndex cells_;  // Levels, then the group. With no categories, the group itself numbers the cell.
+  int size_ = 0;
+  std::vector<Real> sums_;
+  std::vector<Real> mass_;
+  std::vector<double> rows_;
+};
+
+}  // namespace covey

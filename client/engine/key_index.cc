@@ -1,0 +1,82 @@
+#include "client/engine/key_index.h"
+
+#include <array>
+
+#include "common/base/limits.h"
+
+namespace covey {
+
+int KeyIndex::Add(int& slot, const int64_t* key) {
+  keys_.insert(keys_.end(), key, key + width_);
+  slot = size_++;
+  if (2 * static_cast<size_t>(size_) > slots_.size()) {
+    slots_.assign(2 * slots_.size(), kAbsent);
+    --shift_;
+    for (int id = 0; id < size_; ++id) {
+      size_t free = Home(this->key(id));
+      while (slots_[free] != kAbsent) free = (free + 1) & (slots_.size() - 1);
+      slots_[free] = id;
+    }
+  }
+  return size_ - 1;
+}
+
+void KeyIndex::Seal() {
+  if (size_ == 0) return;
+  const uint64_t most = 8 * static_cast<uint64_t>(size_) + 4096;
+  std::vector<Range> grid;
+  uint64_t cells = 1;
+  for (int i = 0; i < width_; ++i) {
+    int64_t low = key(0)[i];
+    int64_t high = low;
+    for (int id = 1; id < size_; ++id) {
+      low = std::min(low, key(id)[i]);
+      high = std::max(high, key(id)[i]);
+    }
+    const uint64_t spread = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
+    if (spread >= most / cells) return;
+    grid.push_back({static_cast<uint64_t>(low), spread + 1});
+    cells *= spread + 1;
+  }
+  if (grid.empty()) return;
+  grid_ = std::move(grid);
+  slots_.assign(cells, kAbsent);
+  for (int id = 0; id < size_; ++id) {
+    uint64_t cell = 0;
+    for (int i = 0; i < width_; ++i) cell = cell * grid_[i].size + (key(id)[i] - grid_[i].first);
+    slots_[cell] = id;
+  }
+}
+
+void KeyIndex::FindInGrid(const Tuples& tuples, std::span<int> ids) const {
+  const int64_t* row = tuples.codes;
+  for (int& id : ids) {
+    uint64_t cell = 0;
+    bool inside = true;
+    for (int i = 0; i < width_; ++i) {
+      const uint64_t offset = row[tuples.places[i]] - grid_[i].first;
+      inside &= offset < grid_[i].size;
+      cell = cell * grid_[i].size + offset;
+    }
+    id = inside ? slots_[cell] : kAbsent;
+    row += tuples.stride;
+  }
+}
+
+void KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {
+  if (!grid_.empty()) return FindInGrid(tuples, ids);
+  std::array<int64_t, limits::kJoinVariables> wanted{};
+  const auto gather = [&](size_t r) {
+    for (int i = 0; i < width_; ++i) wanted[i] = tuples.codes[r * tuples.stride + tuples.places[i]];
+    return wanted.data();
+  };
+  // In three sweeps, so that the cache misses of each overlap.
+  for (size_t r = 0; r < ids.size(); ++r) {
+    ids[r] = static_cast<int>(Home(gather(r)));
+    __builtin_prefetch(&slots_[ids[r]]);
+  }
+  for (const int home : ids) __builtin_prefetch(key(std::max(slots_[home], 0)));
+  for (size_t r = 0; r < ids.size(); ++r) ids[r] = slots_[Probe(gather(r), ids[r])];
+}
+
+}  // namespace covey

@@ -1,0 +1,78 @@
+// Numbers tuples of 64-bit codes 0, 1, 2 ... in the order in which they are first seen.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "common/base/ranges.h"
+
+namespace covey {
+
+// Tuples that lie within rows: the r-th is codes[r * stride + place] for each of `places`.
+struct Tuples {
+  const int64_t* codes;
+  int stride;
+  std::span<const int> places;
+};
+
+class KeyIndex {
+ public:
+  static constexpr int kAbsent = -1;
+
+  explicit KeyIndex(int width) : width_(width), slots_(16, kAbsent) {}
+
+  int size() const { return size_; }
+  const int64_t* key(int id) const { return keys_.data() + static_cast<size_t>(id) * width_; }
+  const std::vector<int64_t>& keys() const { return keys_; }
+
+  int Insert(const int64_t* key) {
+    // Rows are often grouped by their key.
+    if (size_ > 0 && Matches(last_, key)) return last_;
+    int& slot = slots_[Probe(key, Home(key))];
+    return last_ = slot != kAbsent ? slot : Add(slot, key);
+  }
+
+  // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.
+  void Seal();
+
+  void FindAll(const Tuples& tuples, std::span<int> ids) const;
+
+ private:
+  struct Range {
+    uint64_t first;
+    uint64_t size;
+  };
+
+  bool Matches(int id, const int64_t* key) const {
+    const int64_t* stored = this->key(id);
+    for (int i = 0; i < width_; ++i) {
+      if (stored[i] != key[i]) return false;
+    }
+    return true;
+  }
+  size_t Home(const int64_t* key) const {
+    uint64_t hash = 0;
+    for (int i = 0; i < width_; ++i) {
+      const __uint128_t product = __uint128_t{hash ^ static_cast<uint64_t>(key[i])} * 0x9E3779B97F4A7C15U;
+      hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+    }
+    return hash * 0xD6E8FEB86659FD93U >> shift_;
+  }
+  // The slot that holds the key, or the empty one where it belongs.
+  size_t Probe(const int64_t* key, size_t slot) const {
+    while (slots_[slot] != kAbsent && !Matches(slots_[slot], key)) slot = (slot + 1) & (slots_.size() - 1);
+    return slot;
+  }
+  int Add(int& slot, const int64_t* key);
+  void FindInGrid(const Tuples& tuples, std::span<int> ids) const;
+
+  int width_;
+  int size_ = 0;
+  int last_ = 0;
+  int shift_ = 60;
+  std::vector<int64_t> keys_;
+  Indices slots_;
+  std::vector<Range> grid_;  // If set, `slots_` is an array over these ranges.
+};
+
+}  // namespace covey

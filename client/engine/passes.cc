@@ -1,0 +1,248 @@
+#include "client/engine/passes.h"
+
+#include "client/engine/accumulator.h"
+#include "common/model/model.h"
+
+namespace covey {
+namespace {
+
+// One thread's work at one node: it finds each row's partners in the children's views.
+template <class Real>
+class NodeReader {
+ public:
+  NodeReader(const Plan& plan, int node, const std::vector<View<Real>>& views, const std::vector<double>& centres,
+             const std::vector<const Program*>& programs, bool grouped)
+      : tree_(plan.tree()), node_(node), live_{.shape = RowShape(plan.selection(node))} {
+    for (const Selected& variable : plan.selection(node).variables) live_.centres.push_back(centres[variable.id]);
+    for (const int child : tree_[node].children) live_.children.push_back(&views[child]);
+    live_.keys.resize(live_.children.size());
+    for (const Program* program : programs) accumulators_.emplace_back(*program, grouped);
+  }
+
+  // For each row, the size of its join with the subtrees below.
+  const std::vector<JoinSize<Real>>& Probe(const Batch& batch) {
+    live_.batch = &batch;
+    live_.rows.clear();
+    sizes_.resize(batch.rows);
+    for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
+    for (const Batch::Flaw& flaw : batch.flaws) sizes_[flaw.row] = {sizes_[flaw.row].all, 0, Real(0.0)};
+    for (int child = 0; child < Size(live_.children); ++child) {
+      const View<Real>& view = *live_.children[child];
+      Indices& keys = live_.keys[child];
+      keys.resize(batch.rows);
+      view.keys.FindAll({batch.codes(0), batch.code_width, tree_[tree_[node_].children[child]].link_in_parent}, keys);
+      for (int row = 0; row < batch.rows; ++row) {
+        const JoinSize<Real> below = keys[row] == KeyIndex::kAbsent ? JoinSize<Real>() : view.sizes[keys[row]];
+        sizes_[row].all *= below.all;
+        sizes_[row].complete *= below.complete;
+        sizes_[row].mass *= below.mass;
+      }
+    }
+    return sizes_;
+  }
+
+  double Multiplicity(int row) const { return Number(row, live_.shape.multiplicity); }
+  int Fold(int row) const { return live_.shape.fold < 0 ? 0 : static_cast<int>(live_.batch->codes(row)[live_.shape.fold]); }
+  const Indices& KeysAt(int child) const { return live_.keys[child]; }
+  const auto& kept() const { return live_.rows; }
+
+  void Keep(int row, int group, const Real& outside) {
+    live_.rows.push_back({row, group, outside * Weight(row), outside * sizes_[row].mass});
+  }
+  void AddKept() {
+    for (Accumulator<Real>& accumulator : accumulators_) accumulator.Add(live_, space_);
+  }
+  std::vector<Accumulator<Real>>& accumulators() { return accumulators_; }
+
+ private:
+  double Number(int row, int place) const { return place < 0 ? 1 : live_.batch->numbers(row)[place]; }
+  double Weight(int row) const { return Number(row, live_.shape.weight); }
+
+  const JoinTree& tree_;
+  int node_;
+  LiveRows<Real> live_;
+  std::vector<JoinSize<Real>> sizes_;
+  std::vector<Accumulator<Real>> accumulators_;
+  Workspace<Real> space_;
+};
+
+template <class Real>
+class Passes {
+ public:
+  Passes(const Plan& plan, Relations& relations, const std::vector<double>& centres)
+      : plan_(plan),
+        tree_(plan.tree()),
+        relations_(relations),
+        programs_(plan),
+        folds_(plan.model().folds() ? kFolds : 1),
+        views_(tree_.nodes().size()),
+        outside_(views_.size()),
+        result_{.centres = centres,
+                .levels = relations.levels(),
+                .tables = std::vector<TableCounts>(plan.model().tables_size()),
+                .lost = std::vector<double>(plan.model().columns_size())} {}
+
+  LocalSums Run() && {
+    const Indices& order = tree_.top_down();
+    for (int i = Size(order) - 1; i > 0; --i) Up(order[i]);
+    relations_.FreezeKeys();
+    for (const int node : order) Down(node);
+    return std::move(result_);
+  }
+
+ private:
+  // For each key of a view, 1 + folds_ numbers: the rows of the rest of the join, and its mass in each fold.
+  using Outside = std::vector<Real>;
+
+  // What one thread finds on the way down.
+  struct Descent {
+    NodeReader<Real> reader;
+    std::vector<Outside> through;  // For each child: as Outside, but of the whole join.
+    std::vector<double> lost;
+    TableCounts counts = {};
+    double all = 0;
+    double complete = 0;
+    Indices keys = {};
+    std::vector<double> join_rows = {};
+  };
+
+  void Up(int node) {
+    NodeReader<Real> reader(plan_, node, views_, result_.centres, programs_.views(node), /*grouped=*/true);
+    const Indices& link = tree_[node].link;
+    View<Real>& view = views_[node];
+    view.keys = KeyIndex(Size(link));
+    std::vector<int64_t> key(link.size());
+    relations_.InTurn(node, [&](const Batch& batch) {
+      const std::vector<JoinSize<Real>>& sizes = reader.Probe(batch);
+      for (int row = 0; row < batch.rows; ++row) {
+        bool joins = sizes[row].all > 0 || Rounded(sizes[row].mass) > 0;
+        for (int i = 0; i < Size(link); ++i) joins &= (key[i] = batch.codes(row)[link[i]]) != Dictionary::kNothing;
+        if (!joins) continue;
+        const int id = view.keys.Insert(key.data());
+        if (id == Size(view.sizes)) view.sizes.emplace_back();
+        view.sizes[id].all += sizes[row].all;
+        view.sizes[id].complete += sizes[row].complete;
+        view.sizes[id].mass += sizes[row].mass;
+        if (Rounded(sizes[row].mass) > 0) reader.Keep(row, id, Real(1.0));
+      }
+      reader.AddKept();
+    });
+    view.keys.Seal();
+    for (Accumulator<Real>& accumulator : reader.accumulators()) view.payloads.push_back(accumulator.ToPayload(view.sizes));
+  }
+
+  void Down(int node) {
+    const Indices& children = tree_[node].children;
+    std::vector<Descent> descents;
+    descents.reserve(relations_.parts(node));
+    for (int part = 0; part < relations_.parts(node); ++part) {
+      descents.push_back({{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1},
+                          Map(children, [&](int child) { return Outside(views_[child].sizes.size() * (1 + folds_), Real(0.0)); }),
+                          std::vector<double>(result_.lost.size())});
+    }
+    relations_.InParts(node, [&](int part, const Batch& batch) { Descend(node, batch, descents[part]); });
+
+    for (int child = 0; child < Size(children); ++child) {
+      Outside& outside = outside_[children[child]] = std::move(descents[0].through[child]);
+      for (const Descent& descent : std::span(descents).subspan(1)) {
+        kernels::For<Real>().add_scaled(outside.data(), Real(1.0), descent.through[child].data(), Size(outside));
+      }
+      Real* next = outside.data();
+      for (const JoinSize<Real>& size : views_[children[child]].sizes) {
+        *next++ /= size.all;
+        for (int fold = 0; fold < folds_; ++fold, ++next) *next = Rounded(size.mass) > 0 ? *next / size.mass : Real(0.0);
+      }
+    }
+    for (Descent& descent : descents) Collect(node, descent);
+  }
+
+  void Descend(int node, const Batch& batch, Descent& descent) const {
+    NodeReader<Real>& reader = descent.reader;
+    const std::vector<JoinSize<Real>>& sizes = reader.Probe(batch);
+    const bool is_root = node == tree_.root();
+    const size_t width = 1 + folds_;
+    descent.keys.resize(batch.rows);
+    descent.join_rows.resize(batch.rows);
+    if (!is_root) views_[node].keys.FindAll({batch.codes(0), batch.code_width, tree_[node].link}, descent.keys);
+
+    TableCounts counts = descent.counts;
+    double all = 0;
+    double complete = 0;
+    for (int row = 0; row < batch.rows; ++row) {
+      const bool has_mass = Rounded(sizes[row].mass) > 0;
+      double join_rows = sizes[row].all;
+      bool used = has_mass && is_root;
+      if (is_root) {
+        if (has_mass) reader.Keep(row, reader.Fold(row), Real(1.0));
+      } else if (descent.keys[row] == KeyIndex::kAbsent) {
+        join_rows = 0;
+      } else {
+        const Real* outside = &outside_[node][descent.keys[row] * width];
+        join_rows *= Rounded(outside[0]);
+        for (int fold = 0; has_mass && fold < folds_; ++fold) {
+          if (Rounded(outside[1 + fold]) == 0) continue;
+          reader.Keep(row, fold, outside[1 + fold]);
+          used = true;
+        }
+      }
+      descent.join_rows[row] = join_rows;
+      const double multiplicity = reader.Multiplicity(row);
+      counts.rows += multiplicity;
+      counts.used += used ? multiplicity : 0;
+      counts.unmatched += join_rows > 0 ? 0 : multiplicity;
+      all += join_rows;
+      complete += sizes[row].complete;
+    }
+    descent.counts = counts;
+    descent.all += all;
+    descent.complete += complete;
+
+    for (const Batch::Flaw& flaw : batch.flaws) {
+      if (descent.join_rows[flaw.row] == 0) continue;
+      if (flaw.complaint != nullptr) Fail("{}", *flaw.complaint);
+      descent.lost[flaw.column] += descent.join_rows[flaw.row];
+    }
+    for (int child = 0; child < Size(descent.through); ++child) {
+      const Indices& keys = reader.KeysAt(child);
+      Real* through = descent.through[child].data();
+      for (int row = 0; row < batch.rows; ++row) {
+        if (descent.join_rows[row] > 0) through[keys[row] * width] += descent.join_rows[row];
+      }
+      for (const auto& live : reader.kept()) through[keys[live.row] * width + 1 + live.group] += live.mass;
+    }
+    reader.AddKept();
+  }
+
+  void Collect(int node, Descent& descent) {
+    for (Accumulator<Real>& accumulator : descent.reader.accumulators()) result_.slabs.push_back(accumulator.ToSlab());
+    if (tree_.IsBag(node)) return;
+    result_.tables[node].rows += descent.counts.rows;
+    result_.tables[node].used += descent.counts.used;
+    result_.tables[node].unmatched += descent.counts.unmatched;
+    for (int column = 0; column < Size(descent.lost); ++column) result_.lost[column] += descent.lost[column];
+    if (node != tree_.root()) return;
+    result_.rows += descent.complete;
+    result_.rows_with_gaps += std::max(0.0, descent.all - descent.complete);
+  }
+
+  const Plan& plan_;
+  const JoinTree& tree_;
+  Relations& relations_;
+  Programs programs_;
+  int folds_;
+  std::vector<View<Real>> views_;
+  std::vector<Outside> outside_;
+  LocalSums result_;
+};
+
+}  // namespace
+
+template <class Real>
+LocalSums SumOverJoin(const Plan& plan, Relations& relations, const std::vector<double>& centres) {
+  return Passes<Real>(plan, relations, centres).Run();
+}
+
+template LocalSums SumOverJoin<double>(const Plan&, Relations&, const std::vector<double>&);
+template LocalSums SumOverJoin<Precise>(const Plan&, Relations&, const std::vector<double>&);
+
+}  // namespace covey

@@ -1,0 +1,53 @@
+// The rows of each node of a plan. The root's are streamed. Another node's are needed twice, so they are kept if they
+// are few, and read again if not.
+#pragma once
+
+#include <atomic>
+
+#include "client/data/snapshot.h"
+#include "client/engine/bag.h"
+#include "client/engine/scan.h"
+#include "client/plan/plan.h"
+
+namespace covey {
+
+class Relations {
+ public:
+  struct Options {
+    std::string fold_secret;
+    size_t cache_bytes = size_t{64} << 20;  // For each node.
+    int rows_per_part = 8192;               // Fewer are not worth a thread.
+  };
+
+  Relations(const Plan& plan, const Snapshot& snapshot, Options options);
+
+  // A node's rows come in parts, each of which one thread reads.
+  int parts(int node) const { return Size(nodes_[node].cached); }
+  void InParts(int node, const std::function<void(int part, const Batch&)>& sink);
+  // Calls `sink` for one batch at a time.
+  void InTurn(int node, const BatchSink& sink);
+
+  // Says that all keys outside the root have been read.
+  void FreezeKeys() { coding_.keys.Freeze(); }
+  std::shared_ptr<const Dictionary> levels() const { return coding_.levels; }
+
+ private:
+  struct Node {
+    std::optional<BagJoin> bag;
+    std::vector<std::vector<Batch>> cached;  // For each part.
+    std::atomic<size_t> bytes = 0;
+    std::atomic<bool> is_cached = false;
+  };
+
+  void Read(int node, int part, int reader, const BatchSink& sink);
+  void Cache(const Indices& nodes);
+  void PrepareBag(int bag);
+
+  const Plan& plan_;
+  const Snapshot& snapshot_;
+  Options options_;
+  Coding coding_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace covey

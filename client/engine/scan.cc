@@ -1,0 +1,262 @@
+#include "client/engine/scan.h"
+
+#include <sqlite3.h>
+
+#include <cmath>
+
+#include "common/base/text.h"
+#include "common/model/model.h"
+#include "common/tls/secrets.h"
+
+namespace covey {
+namespace {
+
+// A function takes at most 127 arguments, so a wide row arrives through nested calls of covey_pack with this many.
+constexpr int kPack = 64;
+
+// One argument of the aggregate.
+struct Argument {
+  enum Kind { kKey, kNumber, kLevel, kPresence, kSeed };
+
+  Kind kind;
+  int target = -1;  // Its place in the row.
+  int column = -1;  // The stored column that it is, in which a gap is no error.
+  const std::string* complaint = nullptr;
+};
+
+class TableScan {
+ public:
+  TableScan(Database& database, const Selection& selection, Coding& coding, const BatchSink& sink);
+  void Run(const std::string& from_where);
+
+ private:
+  void Add(const std::string& sql, Argument argument);
+  void AddComputed(const Selected& selected, Argument::Kind kind, int target);
+  void Take(int first, int count, sqlite3_value** values);
+  void TakeUnusual(const Argument& argument, sqlite3_value* value);
+  int64_t LevelCode(sqlite3_value* value);
+  void EndRow();
+  bool Keep();
+  void Flush();
+
+  template <void (*kCall)(TableScan&, int, sqlite3_value**)>
+  static void Callback(sqlite3_context* context, int count, sqlite3_value** values) {
+    auto& scan = *static_cast<TableScan*>(sqlite3_user_data(context));
+    try {
+      kCall(scan, count, values);
+    } catch (...) {
+      scan.database_.KeepCurrentException();
+      sqlite3_result_error(context, "", 0);
+    }
+  }
+  static void Pack(TableScan& scan, int count, sqlite3_value** values) {
+    scan.Take(sqlite3_value_int(values[0]), count - 1, values + 1);
+  }
+  static void Step(TableScan& scan, int /*count*/, sqlite3_value** values) {
+    scan.Take(0, scan.unpacked_, values);
+    scan.EndRow();
+  }
+
+  Database& database_;
+  const Selection& selection_;
+  Coding& coding_;
+  const BatchSink& sink_;
+  RowShape shape_;
+  std::vector<Argument> arguments_;
+  std::vector<std::string> sql_;
+  absl::flat_hash_map<std::string, int> stored_;  // The argument that each stored column is.
+  int unpacked_ = 0;
+
+  int capacity_;
+  Batch batch_;
+  int64_t* codes_;
+  double* numbers_;
+  bool plain_;  // Rows have no weight and no fold to work out.
+  std::vector<Batch::Flaw> gaps_;
+  const std::string* bad_column_ = nullptr;
+  const std::string* bad_result_ = nullptr;
+  bool flawed_ = false;
+  absl::flat_hash_map<std::string, int64_t> known_levels_;  // Saves taking the dictionary's lock.
+  std::optional<KeyedHash> fold_hash_;
+  std::string seed_;
+};
+
+TableScan::TableScan(Database& database, const Selection& selection, Coding& coding, const BatchSink& sink)
+    : database_(database),
+      selection_(selection),
+      coding_(coding),
+      sink_(sink),
+      shape_(selection),
+      capacity_(std::clamp(32768 / (shape_.codes + shape_.numbers + 1), 64, 1024)),
+      batch_{.code_width = shape_.codes,
+             .number_width = shape_.numbers,
+             .all_codes = std::vector<int64_t>(static_cast<size_t>(capacity_) * shape_.codes),
+             .all_numbers = std::vector<double>(static_cast<size_t>(capacity_) * shape_.numbers)},
+      codes_(batch_.all_codes.data()),
+      numbers_(batch_.all_numbers.data()),
+      plain_(!selection.weight && selection.seeds.empty()) {
+  for (int k = 0; k < Size(selection.keys); ++k) Add(selection.keys[k], {Argument::kKey, k});
+  for (const auto* columns : {&selection.numbers, &selection.other_columns}) {
+    for (const Selected& column : *columns) {
+      stored_[column.sql] = Size(arguments_);
+      Add(column.sql, {columns == &selection.numbers ? Argument::kNumber : Argument::kPresence, -1, column.id, &column.complaint});
+    }
+  }
+  for (int v = 0; v < Size(selection.variables); ++v) AddComputed(selection.variables[v], Argument::kNumber, v);
+  for (int c = 0; c < Size(selection.categories); ++c) {
+    AddComputed(selection.categories[c], Argument::kLevel, shape_.first_category + c);
+  }
+  if (selection.weight) AddComputed(*selection.weight, Argument::kNumber, shape_.weight);
+  if (!selection.multiplicity.empty()) Add(selection.multiplicity, {Argument::kNumber, shape_.multiplicity});
+  if (!selection.fold.empty()) Add(selection.fold, {Argument::kKey, shape_.fold});
+  for (const std::string& seed : selection.seeds) Add(seed, {Argument::kSeed});
+  if (!selection.seeds.empty()) fold_hash_.emplace(coding.fold_secret);
+}
+
+void TableScan::Add(const std::string& sql, Argument argument) {
+  sql_.push_back(sql);
+  arguments_.push_back(argument);
+}
+
+// A value that is just a stored column shares that column's argument.
+void TableScan::AddComputed(const Selected& selected, Argument::Kind kind, int target) {
+  if (const auto found = stored_.find(selected.sql); found != stored_.end()) {
+    Argument& stored = arguments_[found->second];
+    if (stored.target < 0 && (stored.kind == Argument::kNumber) == (kind == Argument::kNumber)) {
+      stored.kind = kind;
+      stored.target = target;
+      return;
+    }
+  }
+  Add(selected.sql, {kind, target, -1, &selected.complaint});
+}
+
+void TableScan::Run(const std::string& from_where) {
+  unpacked_ = std::min(Size(sql_), kPack / 2);
+  std::vector<std::string> call(sql_.begin(), sql_.begin() + unpacked_);
+  for (int first = unpacked_; first < Size(sql_); first += kPack) {
+    const auto packed = std::span(sql_).subspan(first, std::min(kPack, Size(sql_) - first));
+    call.push_back(fmt::format("covey_pack({}, {})", first, Join(packed, ", ")));
+  }
+  constexpr int kFlags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
+  sqlite3* handle = database_.handle();
+  database_.Check(sqlite3_create_function(handle, "covey_pack", -1, kFlags, this, Callback<Pack>, nullptr, nullptr));
+  database_.Check(
+      sqlite3_create_function(handle, "covey_scan", -1, kFlags, this, nullptr, Callback<Step>, [](sqlite3_context*) {}));
+  database_.Run(fmt::format("SELECT covey_scan({}) FROM {}", Join(call, ", "), from_where));
+  Flush();
+}
+
+inline void TableScan::Take(int first, int count, sqlite3_value** values) {
+  const Argument* argument = arguments_.data() + first;
+  for (int i = 0; i < count; ++i, ++argument) {
+    const int type = sqlite3_value_type(values[i]);
+    if (argument->kind == Argument::kNumber) {
+      if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+        const double number = sqlite3_value_double(values[i]);
+        if (argument->target >= 0) numbers_[argument->target] = number;
+        if (std::isfinite(number)) continue;
+      }
+    } else if (argument->kind <= Argument::kLevel && type == SQLITE_INTEGER) {
+      codes_[argument->target] = sqlite3_value_int64(values[i]);
+      if (Dictionary::IsOwnCode(codes_[argument->target])) continue;
+    }
+    TakeUnusual(*argument, values[i]);
+  }
+}
+
+void TableScan::TakeUnusual(const Argument& argument, sqlite3_value* value) {
+  if (argument.kind == Argument::kKey) {
+    codes_[argument.target] = coding_.keys.Code(value);
+    return;
+  }
+  if (argument.kind == Argument::kSeed) {
+    seed_ += ValueOf(value).SerializeAsString() + ',';
+    return;
+  }
+  const int type = sqlite3_value_type(value);
+  const bool is_stored = argument.column >= 0;
+  bool usable = type != SQLITE_NULL;
+  if (is_stored && (!usable || (type == SQLITE_TEXT && sqlite3_value_bytes(value) == 0))) {
+    gaps_.push_back({batch_.rows, argument.column, nullptr});
+    flawed_ = true;
+    // A missing weight must not pass for zero.
+    if (argument.kind == Argument::kNumber && argument.target >= 0) numbers_[argument.target] = 1;
+    return;
+  }
+  if (argument.kind == Argument::kLevel) codes_[argument.target] = LevelCode(value);
+  if (argument.kind == Argument::kNumber) {
+    usable = sqlite3_value_numeric_type(value) <= SQLITE_FLOAT && std::isfinite(sqlite3_value_double(value));
+    if (argument.target >= 0) numbers_[argument.target] = usable ? sqlite3_value_double(value) : 1;
+  }
+  if (usable) return;
+  (is_stored ? bad_column_ : bad_result_) = argument.complaint;
+  flawed_ = true;
+}
+
+int64_t TableScan::LevelCode(sqlite3_value* value) {
+  if (sqlite3_value_type(value) != SQLITE_TEXT) return coding_.levels->Code(value);
+  const std::string_view text = BytesOf(value);
+  const auto [known, is_new] = known_levels_.try_emplace(absl::string_view(text.data(), text.size()), 0);
+  if (is_new) known->second = coding_.levels->Code(value);
+  return known->second;
+}
+
+inline void TableScan::EndRow() {
+  if ((flawed_ || !plain_) && !Keep()) return;
+  codes_ += shape_.codes;
+  numbers_ += shape_.numbers;
+  if (++batch_.rows == capacity_) Flush();
+}
+
+// Finishes a row that has a weight, a fold or a flaw.
+bool TableScan::Keep() {
+  if (fold_hash_) codes_[shape_.fold] = static_cast<int64_t>((*fold_hash_)(std::exchange(seed_, {})) % kFolds);
+  const double weight = selection_.weight ? numbers_[shape_.weight] : 1;
+  if (weight < 0) bad_result_ = &selection_.weight->complaint;
+  // A gap explains why something could not be computed, but does not excuse text among numbers.
+  const std::string* complaint = bad_column_ != nullptr || !gaps_.empty() ? bad_column_ : bad_result_;
+  const bool kept = weight != 0 || bad_column_ != nullptr;
+  if (kept) Append(batch_.flaws, gaps_);
+  if (kept && complaint != nullptr) batch_.flaws.push_back({batch_.rows, -1, complaint});
+  gaps_.clear();
+  bad_column_ = bad_result_ = nullptr;
+  flawed_ = false;
+  return kept;
+}
+
+void TableScan::Flush() {
+  if (batch_.rows < capacity_) {
+    batch_.all_codes.resize(static_cast<size_t>(batch_.rows) * shape_.codes);
+    batch_.all_numbers.resize(static_cast<size_t>(batch_.rows) * shape_.numbers);
+  }
+  if (batch_.rows > 0) sink_(batch_);
+  batch_.rows = 0;
+  batch_.flaws.clear();
+  codes_ = batch_.all_codes.data();
+  numbers_ = batch_.all_numbers.data();
+}
+
+}  // namespace
+
+RowShape::RowShape(const Selection& selection)
+    : first_category(Size(selection.keys)),
+      codes(first_category + Size(selection.categories)),
+      numbers(Size(selection.variables)) {
+  if (!selection.fold.empty() || !selection.seeds.empty()) fold = codes++;
+  if (selection.weight) weight = numbers++;
+  if (!selection.multiplicity.empty()) multiplicity = numbers++;
+}
+
+void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding, const BatchSink& sink) {
+  std::vector<std::string> conditions = selection.conditions;
+  const auto start = [&](int of) {
+    const Rowids& rowids = *selection.rowids;
+    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of / parts);
+  };
+  if (part > 0) conditions.push_back(fmt::format("{} >= {}", selection.rowids->sql, start(part)));
+  if (part + 1 < parts) conditions.push_back(fmt::format("{} < {}", selection.rowids->sql, start(part + 1)));
+  TableScan(database, selection, coding, sink).Run(selection.from + WhereSql(conditions));
+}
+
+}  // namespace covey

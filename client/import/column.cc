@@ -1,0 +1,125 @@
+#include "client/import/column.h"
+
+#include "client/import/dates.h"
+#include "client/import/numbers.h"
+#include "common/base/text.h"
+
+namespace covey {
+namespace {
+
+// These are gaps among numbers or dates, and words among words.
+bool IsGapAmongValues(Cell cell) {
+  constexpr std::array<Cell, 7> kGaps = {"NA", "N/A", "#N/A", "NaN", "NULL", ".", "?"};
+  return (cell.back() < '0' || cell.back() > '9') && std::ranges::any_of(kGaps, [&](Cell gap) { return SameName(gap, cell); });
+}
+
+}  // namespace
+
+void ImportColumn::Readings::Note(int64_t line, Cell cell, bool as_false, bool as_true, bool differ) {
+  const auto keep_first = [&](std::optional<Sample>& sample, bool applies) {
+    if (applies && !sample) sample = {line, std::string(cell)};
+  };
+  keep_first(against[0], !as_false);
+  keep_first(against[1], !as_true);
+  keep_first(two_ways, as_false && as_true && differ);
+  keep_first(neither, !as_false && !as_true);
+}
+
+void ImportColumn::ObserveNumber(int64_t line, Cell cell) {
+  const std::optional<CellNumber> point = ParseNumber(cell, '.');
+  std::optional<CellNumber> comma = point;
+  // Once a comma is ruled out, it matters only whether a cell that is no number with a point is one with a comma.
+  if (!point || (point->has_mark && numbers_.Possible(false))) comma = ParseNumber(cell, ',');
+  const std::optional<CellNumber>& either = point ? point : comma;
+  if (either && unit_.empty()) unit_ = either->unit;
+  const bool same_unit = either && (either->unit.empty() || either->unit == unit_);
+  if (!same_unit || !point || !comma || point->has_mark) numbers_.Note(line, cell, comma && same_unit, point && same_unit, same_unit && either->has_mark);
+  has_fraction_[0] |= comma && !comma->is_integer;
+  has_fraction_[1] |= point && !point->is_integer;
+  has_long_ |= either && either->is_long;
+}
+
+void ImportColumn::Observe(int64_t line, Cell cell) {
+  has_cells_ |= !cell.empty();
+  if ((numbers_.neither && dates_.neither) || IsListedGap(cell) || IsGapAmongValues(cell)) return;
+  has_values_ = true;
+  if (!numbers_.neither) ObserveNumber(line, cell);
+  if (!dates_.neither) {
+    const std::optional<std::string> month_first = ParseDate(cell, false);
+    const std::optional<std::string> day_first = ParseDate(cell, true);
+    dates_.Note(line, cell, month_first.has_value(), day_first.has_value(), month_first != day_first);
+  }
+  leading_values_ += !numbers_.neither || !dates_.neither;
+}
+
+void ImportColumn::Vote(std::array<int, 2>& points, std::array<int, 2>& days_first) const {
+  for (const bool way : {false, true}) {
+    points[way] += numbers_.Possible(way) && !numbers_.Possible(!way);
+    days_first[way] += dates_.Possible(way) && !dates_.Possible(!way);
+  }
+}
+
+void ImportColumn::Refuse(const Sample& sample, const std::string& reason) const {
+  Fail("{}, line {}, column {}: {} {}", file_, sample.line, name_, sample.cell.substr(0, 60), reason);
+}
+
+bool ImportColumn::Choose(const Readings& readings, std::optional<bool> convention, bool forced, const char* advice) const {
+  const std::string or_text = fmt::format("or keep the column as it is with --text {}", ShellWord(name_));
+  if (forced && !readings.Possible(*convention)) Refuse(*readings.against[*convention], "is not written as the options say; correct it, " + or_text);
+  if (!readings.AnyPossible()) {
+    const auto [first, second] = std::minmax(*readings.against[0], *readings.against[1], [](const auto& a, const auto& b) { return a.line < b.line; });
+    Refuse(second, fmt::format("is written in another way than {} in line {}; correct one of them, {}", first.cell, first.line, or_text));
+  }
+  if (!readings.Possible(false) || !readings.Possible(true)) return readings.Possible(true);
+  if (readings.two_ways && !convention) Refuse(*readings.two_ways, fmt::format("can be read in two ways; add {}, {}", advice, or_text));
+  return convention.value_or(true);
+}
+
+void ImportColumn::Settle(const Conventions& conventions) {
+  if (!numbers_.neither && !has_cells_) {
+    type_ = kEmpty;
+  } else if (!numbers_.neither) {
+    std::optional<bool> point = conventions.point;
+    // Where a point groups thousands, cells are not delimited by commas.
+    if (!point && conventions.commas_delimit && numbers_.two_ways && numbers_.two_ways->cell.find(',') == std::string::npos) point = true;
+    way_ = Choose(numbers_, point, conventions.forced_point, "--decimal point or --decimal comma");
+    type_ = has_values_ && !has_fraction_[way_] ? kInteger : has_long_ ? kText : kReal;
+  } else if (!dates_.neither) {
+    way_ = Choose(dates_, conventions.day_first, conventions.forced_day_first, "--dates dmy or --dates mdy");
+    type_ = kDate;
+  } else {
+    type_ = kText;
+  }
+}
+
+void ImportColumn::ConformTo(bool is_text, bool is_numeric) {
+  if (is_text && type_ != kDate) type_ = kText;
+  if (is_numeric && type_ == kText) {
+    Refuse(numbers_.neither.value_or(Sample{}), "is not a number, or would lose digits as one, and the table's column holds numbers; correct it, or use --missing");
+  }
+}
+
+std::string_view ImportColumn::SqlType() const { return std::array{"", "INTEGER", "REAL", "TEXT", "TEXT"}[type_]; }
+
+void ImportColumn::Bind(Statement& statement, int index, Cell cell) {
+  if (IsListedGap(cell) || (type_ != kText && IsGapAmongValues(cell))) {
+    ++gaps_;
+    return statement.Bind(index, nullptr);
+  }
+  if (type_ == kText) return statement.Bind(index, cell);
+  if (type_ == kDate) return statement.Bind(index, ParseDate(cell, way_).value());
+  const CellNumber number = ParseNumber(cell, way_ ? '.' : ',').value();
+  type_ == kInteger ? statement.Bind(index, number.integer) : statement.Bind(index, number.real);
+}
+
+Imported::Column ImportColumn::Report() const {
+  std::string remark;
+  if (type_ == kText && leading_values_ > 0 && numbers_.neither && dates_.neither) {
+    const Sample& last = numbers_.neither->line > dates_.neither->line ? *numbers_.neither : *dates_.neither;
+    remark = fmt::format("because of {} in line {}", last.cell.substr(0, 30), last.line);
+  }
+  if (type_ != kText && !unit_.empty()) remark = unit_ == "%" ? "percentages, as fractions of 1" : fmt::format("in {}", unit_);
+  return {name_, std::array{"empty", "integer", "real", "date", "text"}[type_], gaps_, remark};
+}
+
+}  // namespace covey

@@ -1,0 +1,185 @@
+#include "client/import/import.h"
+
+#include "client/data/schema.h"
+#include "client/import/column.h"
+#include "client/import/shape.h"
+#include "common/base/limits.h"
+#include "common/model/catalog.h"
+
+namespace covey {
+namespace {
+
+std::optional<bool> Unanimous(const std::array<int, 2>& votes) {
+  return (votes[0] > 0) == (votes[1] > 0) ? std::nullopt : std::optional(votes[1] > 0);
+}
+
+class Importer {
+ public:
+  Importer(const Path& file, const ImportOptions& options)
+      : options_(options), file_(file, options.encoding), shape_(FindShape(file_, options)) {
+    result_.table = options.table.empty() ? file.stem().string() : options.table;
+    if (shape_.header.size() > limits::kTableColumns) {
+      Fail("{} has {} columns, and a SQLite table may have {}; split it", file_.name(), shape_.header.size(), limits::kTableColumns);
+    }
+    const int64_t above = shape_.header_line - 1;
+    if (above > 0 && !options.skip) result_.notes.push_back(fmt::format("The header is in line {}; what is above it is left out.", above + 1));
+  }
+
+  void Survey() {
+    int64_t misquoted = 0;
+    for (const bool lenient : {false, true}) {
+      shape_.dialect.lenient = lenient;
+      NameColumns();
+      surveyed_rows_ = 0;
+      misquoted = ForEachRow([&](int64_t line, Row row) {
+        ++surveyed_rows_;
+        for (size_t c = 0; c < row.size(); ++c) columns_[c].Observe(line, row[c]);
+      });
+      if (misquoted == 0) return Settle();
+    }
+    Fail("{}, line {}: a quote is never closed, or stands inside a cell; close it, or write it twice in a quoted cell", file_.name(), misquoted);
+  }
+
+  Imported Write(Database& database) && {
+    Transaction transaction(database);
+    PrepareTable(database);
+    InsertRows(database);
+    transaction.Commit();
+    for (const int c : kept_) result_.columns.push_back(columns_[c].Report());
+    return std::move(result_);
+  }
+
+ private:
+  void NameColumns() {
+    columns_.clear();
+    std::vector<std::string> names;
+    for (const std::string& written : shape_.header) {
+      const std::string stem = written.empty() ? fmt::format("column_{}", names.size() + 1) : std::string(Trimmed(written));
+      std::string name = stem;
+      for (int copy = 2; HasName(names, name) || (name != written && HasName(shape_.header, name)); ++copy) name = fmt::format("{}_{}", stem, copy);
+      columns_.emplace_back(file_.name(), names.emplace_back(name));
+    }
+    const auto named = [&](std::string_view name) -> ImportColumn& {
+      const auto found = std::ranges::find_if(columns_, [&](const ImportColumn& column) { return SameName(column.name(), name); });
+      if (found == columns_.end()) Fail("{} has no column {}{}", file_.name(), name, Suggestion(name, names));
+      return *found;
+    };
+    for (const std::string& name : options_.text) named(name).KeepAsText();
+    for (const std::string& name : options_.text_if_present) {
+      if (HasName(names, name)) named(name).KeepAsText();
+    }
+    for (const std::string& rule : options_.missing) {
+      const size_t equals = rule.find('=');
+      if (equals == std::string::npos) Fail<UsageError>("write --missing as COLUMN=VALUE, such as age=-999");
+      named(rule.substr(0, equals)).AddMissing(rule.substr(equals + 1));
+    }
+  }
+
+  // Visits the rows below the header, cut to its width. A row may be short only of columns that have no name.
+  template <class Visit>
+  int64_t ForEachRow(Visit visit) {
+    const std::vector<std::string>& header = shape_.header;
+    const size_t named = header.rend() - std::ranges::find_if_not(header.rbegin(), header.rend(), &std::string::empty);
+    repeated_headers_ = 0;
+    return file_.ForEachRow(shape_.dialect, [&](int64_t line, Row row) {
+      if (line <= shape_.header_line) return true;
+      while (row.size() > header.size() && row.back().empty()) row = row.first(row.size() - 1);
+      if (row.size() > header.size() || row.size() < named) {
+        Fail("{}, line {}: this row has {}, and the header has {}; correct or remove it, or if the header or the "
+             "delimiter was mistaken, use --skip or --delimiter", file_.name(), line, Counted(Size(row), "cell"), header.size());
+      }
+      if (row.size() > 1 && std::ranges::equal(row, header)) {
+        ++repeated_headers_;
+      } else {
+        visit(line, row);
+      }
+      return true;
+    });
+  }
+
+  void Settle() {
+    if (!options_.decimal.empty() && options_.decimal != "point" && options_.decimal != "comma") Fail<UsageError>("--decimal takes point or comma");
+    std::array<int, 2> points{};
+    std::array<int, 2> days_first{};
+    for (const ImportColumn& column : columns_) column.Vote(points, days_first);
+    const ImportColumn::Conventions conventions{options_.decimal.empty() ? Unanimous(points) : options_.decimal == "point",
+                                                options_.dates.empty() ? Unanimous(days_first) : options_.dates == "dmy",
+                                                !options_.decimal.empty(), !options_.dates.empty(), shape_.dialect.delimiter == ','};
+    kept_ = Filter(Iota(Size(columns_)), [&](int c) { return !shape_.header[c].empty() || !columns_[c].is_blank(); });
+    for (const int c : kept_) columns_[c].Settle(conventions);
+    if (repeated_headers_ > 0) result_.notes.push_back(fmt::format("The header stands again in {}, left out.", Counted(repeated_headers_, "line")));
+  }
+
+  void PrepareTable(Database& database) {
+    const std::string& table = result_.table;
+    const v1::Catalog::Entry existing = ReadEntry(database, table);
+    const bool exists = !existing.columns().empty();
+    if (exists && options_.append) return MatchColumns(database, existing);
+    if (exists && !options_.replace) {
+      Fail("{} already has a table {}; add --append or --replace, or choose another name with --table", database.path().string(), table);
+    }
+    const auto definitions = Map(kept_, [&](int c) { return fmt::format("{} {}", SqlName(columns_[c].name()), columns_[c].SqlType()); });
+    database.Execute(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", SqlName(table), Join(definitions, ", ")));
+  }
+
+  void MatchColumns(Database& database, const v1::Catalog::Entry& table) {
+    const auto names = Map(kept_, [&](int c) { return columns_[c].name(); });
+    for (const std::string& name : names) {
+      if (!HasColumn(table, name)) Fail("the table {} has no column {}{}", table.name(), name, Suggestion(name, ToVector(table.columns())));
+    }
+    for (const std::string& name : table.columns()) {
+      if (!HasName(names, name)) result_.notes.push_back(fmt::format("The file has no column {}, which the new rows leave empty.", name));
+    }
+    const std::vector<v1::Comparison> affinities = ReadAffinities(database, table.name(), names);
+    for (int place = 0; place < Size(kept_); ++place) {
+      const auto affinity = affinities[place].affinity();
+      columns_[kept_[place]].ConformTo(affinity == v1::Comparison::AFFINITY_TEXT, affinity == v1::Comparison::AFFINITY_NUMERIC);
+    }
+  }
+
+  // Many rows to a statement, which saves most of SQLite's work for each.
+  void InsertRows(Database& database) {
+    const auto statement_for = [&](int64_t rows) {
+      const std::string row = "(" + Join(std::vector<std::string>(kept_.size(), "?"), ",") + ")";
+      return database.Prepare(fmt::format("INSERT INTO {} ({}) VALUES {}", SqlName(result_.table),
+                                          Join(Map(kept_, [&](int c) { return SqlName(columns_[c].name()); }), ", "),
+                                          Join(std::vector(rows, row), ",")));
+    };
+    const int64_t batch = std::max(1, 256 / Size(kept_));
+    const int64_t in_batches = surveyed_rows_ / batch * batch;
+    Statement many = statement_for(batch);
+    Statement one = statement_for(1);
+    int index = 0;
+    ForEachRow([&](int64_t /*line*/, Row row) {
+      Statement& insert = result_.rows < in_batches ? many : one;
+      for (const int c : kept_) columns_[c].Bind(insert, ++index, c < Size(row) ? row[c] : Cell());
+      if (++result_.rows % batch != 0 && &insert == &many) return;
+      insert.Step();
+      insert.Reset();
+      index = 0;
+    });
+  }
+
+  const ImportOptions& options_;
+  CsvFile file_;
+  Shape shape_;
+  std::vector<ImportColumn> columns_;
+  Indices kept_;  // All but those with neither a name nor a cell.
+  int64_t surveyed_rows_ = 0;
+  double repeated_headers_ = 0;
+  Imported result_;
+};
+
+}  // namespace
+
+Imported Import(const Path& file, const Path& database, const ImportOptions& options) {
+  if (file == "-" && options.table.empty()) Fail<UsageError>("name the table for standard input with --table");
+  Importer importer(file, options);
+  importer.Survey();
+  Database target(database, Database::Access::kWrite);
+  // Only a new file takes this. Larger pages are faster to scan.
+  target.Execute("PRAGMA page_size = 16384");
+  return std::move(importer).Write(target);
+}
+
+}  // namespace covey

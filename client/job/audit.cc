@@ -1,0 +1,52 @@
+#include "client/job/audit.h"
+
+#include "sql/owner.h"
+
+namespace covey {
+
+Audit::Audit(const Path& file) : database_(OpenState(file, std::array{sql::owner::kVersion1})) {
+  database_->Run(sql::owner::kClearWaiting);
+}
+
+int64_t Audit::Begin(const AuditEntry& entry) {
+  const absl::MutexLock lock(&mutex_);
+  Transaction transaction(*database_, Durability::kCrash);
+  const int64_t number = database_->Integer(sql::owner::kAddJob, entry.id, entry.analyst, entry.request, entry.reads);
+  transaction.Commit();
+  return number;
+}
+
+void Audit::Record(int64_t job, std::string_view what, size_t bytes, Durability survives) {
+  const absl::MutexLock lock(&mutex_);
+  Transaction transaction(*database_, survives);
+  database_->Run(sql::owner::kAddEvent, job, what, bytes);
+  transaction.Commit();
+}
+
+void Audit::SetWaiting(int64_t job, bool waiting) {
+  const absl::MutexLock lock(&mutex_);
+  database_->Run(sql::owner::kSetWaiting, job, waiting);
+}
+
+bool Audit::ClaimRound(const std::string& round) {
+  const absl::MutexLock lock(&mutex_);
+  Transaction transaction(*database_, Durability::kCrash);
+  const bool is_new = database_->Run(sql::owner::kAddRound, Blob{round}) == 1;
+  transaction.Commit();
+  return is_new;
+}
+
+std::vector<AuditEntry> ReadAudit(const Path& file, bool only_waiting, int limit) {
+  std::vector<AuditEntry> entries;
+  if (!std::filesystem::exists(file)) return entries;
+  Database database(file, Database::Access::kRead);
+  for (Statement job = database.Query(sql::owner::kJobs, only_waiting, limit); job.Step();) {
+    entries.push_back({job.Integer(0), job.Text(1), job.Integer(2), job.Text(3), job.Text(4), job.Text(5)});
+    for (Statement event = database.Query(sql::owner::kEvents, job.Integer(0)); event.Step();) {
+      entries.back().events.push_back({event.Text(0), event.Integer(1)});
+    }
+  }
+  return entries;
+}
+
+}  // namespace covey

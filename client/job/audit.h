@@ -1,0 +1,46 @@
+// The record of what was asked of an owner, and of what left it.
+#pragma once
+
+#include <absl/synchronization/mutex.h>
+
+#include "common/sqlite/database.h"
+
+namespace covey {
+
+struct AuditEntry {
+  struct Event {
+    std::string what;
+    int64_t bytes;
+  };
+
+  int64_t number = 0;
+  std::string id;
+  int64_t at = 0;
+  std::string analyst;
+  std::string request;
+  std::string reads;
+  std::vector<Event> events = {};
+};
+
+// The daemon's writing end. Any thread may use it.
+class Audit {
+ public:
+  explicit Audit(const Path& file);
+
+  // Returns the entry's number.
+  int64_t Begin(const AuditEntry& entry);
+  // What is stored to survive a power cut takes all earlier records with it.
+  void Record(int64_t job, std::string_view what, size_t bytes, Durability survives);
+  void SetWaiting(int64_t job, bool waiting);
+  // False if this round has been seen before.
+  bool ClaimRound(const std::string& round);
+
+ private:
+  absl::Mutex mutex_;
+  std::unique_ptr<Database> database_ ABSL_PT_GUARDED_BY(mutex_);
+};
+
+// The last `limit` jobs, or all if that is negative. It may be called while the daemon runs.
+std::vector<AuditEntry> ReadAudit(const Path& file, bool only_waiting, int limit = -1);
+
+}  // namespace covey

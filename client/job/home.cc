@@ -1,0 +1,49 @@
+#include "client/job/home.h"
+
+#include "client/data/schema.h"
+#include "client/policy/policy.h"
+#include "common/link/channel.h"
+#include "common/tls/secrets.h"
+
+namespace covey {
+namespace {
+
+constexpr const char* kOwnerFile = "owner.toml";
+
+}  // namespace
+
+Home::Home(Path folder) : folder_(std::move(folder)) {
+  if (!std::filesystem::exists(folder_ / kOwnerFile)) {
+    Fail("{0} is not an owner's folder; make it one with `covey-client join TOKEN --dir {0} --db FILE`", folder_.string());
+  }
+  Settings file(folder_ / kOwnerFile);
+  data_ = folder_ / file.Text("db");
+  fold_secret_ = file.Text("fold_secret");
+  file.RefuseUnread();
+}
+
+Home Home::Create(const Path& folder, const Path& data) {
+  ReadCatalog(data);
+  MakePrivateFolder(folder);
+  if (!std::filesystem::exists(folder / "policy.toml")) WritePrivateFile(folder / "policy.toml", Policy::DefaultText());
+  const std::string secret = std::filesystem::exists(folder / kOwnerFile) ? Home(folder).fold_secret() : Hex(RandomBytes(32));
+  WritePrivateFile(folder / kOwnerFile,
+                   fmt::format("format = 1\n# The data, which is only ever read.\ndb = {}\n# Deals rows into folds.\nfold_secret = {}\n",
+                               TomlText(std::filesystem::absolute(data).string()), TomlText(secret)));
+  return Home(folder);
+}
+
+std::string JoinFederation(const std::string& token, const Path& folder, const Path& data) {
+  const v1::Token parsed = ParseToken(token);
+  if (parsed.analyst()) Fail<UsageError>("that token is an analyst's; use it with `covey login`");
+  if (std::filesystem::exists(folder / "identity.toml")) {
+    Fail("{} has already joined a federation; choose another --dir, or remove its identity.toml to join anew", folder.string());
+  }
+  // All that can fail here is tried before the token is spent.
+  const Home home = Home::Create(folder, data);
+  const Profile profile = Enrol(parsed);
+  profile.Write(home.profile());
+  return profile.name;
+}
+
+}  // namespace covey

@@ -1,0 +1,183 @@
+#include "client/job/owner.h"
+
+#include <sqlite3.h>
+
+#include <thread>
+
+#include "client/job/account.h"
+#include "client/job/fit_job.h"
+#include "client/policy/rules.h"
+#include "common/base/limits.h"
+#include "common/base/parallel.h"
+#include "common/base/process.h"
+#include "common/base/text.h"
+#include "common/model/model.h"
+
+namespace covey {
+namespace {
+
+AuditEntry EntryFor(const v1::Request& request) {
+  AuditEntry entry{.id = request.job(), .analyst = request.analyst(), .request = "a step of no known job"};
+  if (!request.has_describe()) return entry;
+  try {
+    Validate(request.describe().query().model());
+    entry.request = RequestInWords(request.describe().query());
+    entry.reads = ReadsInWords(request.describe().query().model(), ToVector(request.describe().held()));
+  } catch (const Error&) {
+    entry.request = "a model that is malformed or too large";
+  }
+  return entry;
+}
+
+v1::Failure FailureFor(const std::exception& error) {
+  v1::Failure failure;
+  const auto* from_sqlite = dynamic_cast<const SqliteError*>(&error);
+  if (const auto* refused = dynamic_cast<const Refused*>(&error)) {
+    failure.mutable_refusals()->Assign(refused->refusals().begin(), refused->refusals().end());
+  } else if (from_sqlite != nullptr && from_sqlite->code() == SQLITE_ERROR) {
+    // The error of a view's function may quote a value.
+    failure.set_message("SQLite could not read the job's tables; the owner finds the reason with `covey-client audit`");
+  } else {
+    failure.set_message(error.what());
+  }
+  return failure;
+}
+
+// Waiting for the disk at each step of a masked sum would take longer than the sum. Keys and masked numbers tell
+// nothing until the shares that open them follow.
+Durability DurabilityOf(const v1::Request& request) {
+  const bool tells = !request.has_agree() && (!request.has_sum() || request.sum().has_open_counts() || request.sum().has_open_sums());
+  return tells ? Durability::kPowerCut : Durability::kCrash;
+}
+
+}  // namespace
+
+struct Owner::Job {
+  int64_t number = 0;
+  std::stop_source stop;
+  std::atomic<bool> waiting = false;
+  std::mutex turn;
+  std::optional<FitJob> fit;  // Under `turn`.
+};
+
+Owner::Owner(Home home, Randomness random)
+    : home_(std::move(home)),
+      random_(std::move(random)),
+      identity_(std::make_shared<Identity>(Profile::Read(home_.profile()))),
+      audit_(home_.state()) {}
+
+Owner::~Owner() = default;
+
+v1::Catalog Owner::SharedCatalog() const {
+  try {
+    return Policy::Read(home_.policy()).Shared(ReadCatalog(home_.data()));
+  } catch (const Error& error) {
+    LogWarning(error.what());
+    v1::Catalog catalog;
+    catalog.set_unreadable(error.what());
+    return catalog;
+  }
+}
+
+std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
+  ExpectOfPeer(std::max(request.job().size(), request.analyst().size()) <= limits::kNameBytes, "too long a name");
+  const absl::MutexLock lock(&mutex_);
+  if (const auto found = jobs_.find(request.job()); found != jobs_.end()) return found->second;
+  if (jobs_.size() >= limits::kJobsAtOwner) Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
+
+  const auto job = std::make_shared<Job>();
+  job->number = audit_.Begin(EntryFor(request));
+  Job& self = *job;
+  const auto on_round = [this](const std::string& round) {
+    if (!audit_.ClaimRound(round)) Fail("the masked sum was stopped, because its round was replayed");
+  };
+  job->fit.emplace(
+      Shard::Options{.access = {.file = home_.data(), .cancelled = job->stop.get_token()},
+                     .owner = identity_->name(),
+                     .threads = Cores(),
+                     .reading = {home_.fold_secret()}},
+      FitJob::Custody{identity_, random_, [this] { return Policy::Read(home_.policy()); }, [this, &self] { AwaitApproval(self); }, on_round});
+  return jobs_[request.job()] = job;
+}
+
+void Owner::AwaitApproval(Job& job) {
+  const Path decision = home_.decision(job.number);
+  audit_.SetWaiting(job.number, job.waiting = true);
+  LogInfo(fmt::format("job {0} waits; see `covey-client pending`, then `approve {0}` or `deny {0}`", job.number));
+  while (!std::filesystem::exists(decision) && !job.stop.stop_requested()) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  audit_.SetWaiting(job.number, job.waiting = false);
+  if (job.stop.stop_requested()) Fail("interrupted");
+  const bool approved = ReadFile(decision) == "approve";
+  std::filesystem::remove(decision);
+  if (approved) return audit_.Record(job.number, "approved by the owner", 0, Durability::kCrash);
+  v1::Refusal refusal;
+  refusal.set_rule("approval");
+  refusal.set_reason("the owner denied the job");
+  throw Refused({refusal});
+}
+
+std::function<v1::Reply()> Owner::Accept(v1::Request request) {
+  std::shared_ptr<Job> job;
+  std::exception_ptr not_opened;
+  try {
+    if (!request.has_list()) job = JobFor(request);
+  } catch (const Error&) {
+    not_opened = std::current_exception();
+  }
+  return [this, job, not_opened, request = std::move(request)] {
+    v1::Reply reply;
+    try {
+      if (not_opened) std::rethrow_exception(not_opened);
+      if (job) {
+        reply = Answer(*job, request);
+      } else {
+        *reply.mutable_catalog() = SharedCatalog();
+      }
+    } catch (const std::exception& error) {
+      // What cannot be recorded is not sent.
+      *reply.mutable_failure() = FailureFor(error);
+      LogWarning(error.what());
+    }
+    reply.set_job(request.job());
+    reply.set_sequence(request.sequence());
+    return reply;
+  };
+}
+
+v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
+  const std::lock_guard turn(job.turn);
+  v1::Reply reply;
+  std::string outcome;
+  try {
+    reply = job.fit->Answer(request);
+    outcome = "sent " + ReplyInWords(request, reply);
+  } catch (const std::exception& error) {
+    *reply.mutable_failure() = FailureFor(error);
+    outcome = std::string(reply.failure().refusals().empty() ? "failed: " : "") + error.what();
+    if (job.stop.stop_requested()) outcome = "cancelled";
+    LogWarning(fmt::format("job {}: {}", job.number, outcome));
+  }
+  audit_.Record(job.number, outcome, reply.ByteSizeLong(), DurabilityOf(request));
+  return reply;
+}
+
+// It does not say how far a scan has come, which would tell the size of this owner's tables.
+std::string Owner::Activity(const std::string& job) {
+  const absl::MutexLock lock(&mutex_);
+  const auto found = jobs_.find(job);
+  return found != jobs_.end() && found->second->waiting ? "waiting for its owner's approval" : "working";
+}
+
+void Owner::End(const std::string& job) {
+  const absl::MutexLock lock(&mutex_);
+  if (const auto ended = jobs_.extract(job)) ended.mapped()->stop.request_stop();
+}
+
+void Owner::EndAll() {
+  const absl::MutexLock lock(&mutex_);
+  for (const auto& [id, job] : std::exchange(jobs_, {})) job->stop.request_stop();
+}
+
+}  // namespace covey

@@ -1,0 +1,43 @@
+// All that an owner does for a coordinator, without the network: it keeps the open jobs, and records each answer in
+// the audit before handing it over.
+#pragma once
+
+#include "client/job/audit.h"
+#include "client/job/home.h"
+#include "client/job/masker.h"
+#include "covey/v1/link.pb.h"
+
+namespace covey {
+
+class Owner {
+ public:
+  explicit Owner(Home home, Randomness random = RandomBytes);
+  ~Owner();
+
+  v1::Catalog SharedCatalog() const;
+
+  // Takes requests in the order in which they arrive, and returns at once with the work that answers one. That may
+  // take long, and any thread may do it. A failure comes back as a reply.
+  std::function<v1::Reply()> Accept(v1::Request request);
+  // What a job that has not yet answered is doing.
+  std::string Activity(const std::string& job);
+
+  void End(const std::string& job);
+  void EndAll();
+
+ private:
+  struct Job;
+
+  std::shared_ptr<Job> JobFor(const v1::Request& request);
+  v1::Reply Answer(Job& job, const v1::Request& request);
+  void AwaitApproval(Job& job);
+
+  Home home_;
+  Randomness random_;
+  std::shared_ptr<const Identity> identity_;
+  Audit audit_;
+  absl::Mutex mutex_;
+  std::map<std::string, std::shared_ptr<Job>> jobs_ ABSL_GUARDED_BY(mutex_);
+};
+
+}  // namespace covey

@@ -1,0 +1,191 @@
+#include "client/policy/rules.h"
+
+#include "common/base/text.h"
+#include "common/model/design.h"
+#include "common/model/functions.h"
+#include "common/model/model.h"
+
+namespace covey {
+namespace {
+
+constexpr int kMostDegree = 3;
+
+bool IsDatePart(const v1::Expression& expression) {
+  return expression.has_call() && FindFunction(expression.call().function())->kind == Function::kDatePart &&
+         expression.call().arguments(0).has_column();
+}
+
+// Above kMostDegree for anything that needs `expressions`.
+int Degree(const v1::Expression& expression) {
+  constexpr int kBeyond = kMostDegree + 1;
+  if (expression.has_column() || IsDatePart(expression)) return 1;
+  if (!expression.has_call()) return kBeyond;
+  const std::string& function = expression.call().function();
+  const v1::Expression& first = expression.call().arguments(0);
+  if (function == "ln" || function == "sqrt") return first.has_column() ? 1 : kBeyond;
+  if (function == "*") return std::min(kBeyond, Degree(first) + Degree(expression.call().arguments(1)));
+  const int64_t power = function == "pow" ? expression.call().arguments(1).literal().integer() : 0;
+  return power >= 1 && power <= kMostDegree ? std::min(kBeyond, static_cast<int>(power) * Degree(first)) : kBeyond;
+}
+
+int Degree(const v1::Factor& factor) { return ColumnsIn(factor.value()).empty() ? 0 : Degree(factor.value()); }
+
+std::string NamesOf(const v1::Model& model, const Indices& factors) {
+  return Join(Map(factors, [&](int factor) { return model.factors(factor).name(); }), ":");
+}
+
+}  // namespace
+
+Refused::Refused(std::vector<v1::Refusal> refusals)
+    : Error("refused by " + Join(Map(refusals, [](const v1::Refusal& refusal) { return refusal.rule() + ": " + refusal.reason(); }),
+                                 "; ")),
+      refusals_(std::move(refusals)) {}
+
+LevelLimits LevelLimitsOf(const Policy& policy) { return {policy.min_level_rows, policy.by_owner ? 0 : policy.min_owners}; }
+
+void Verdict::Refuse(std::string_view rule, const std::string& reason, const std::string& command) {
+  const auto same = [&](const v1::Refusal& other) { return other.rule() == rule && other.reason() == reason; };
+  if (std::ranges::any_of(refusals_, same)) return;
+  v1::Refusal& refusal = refusals_.emplace_back();
+  refusal.set_rule(std::string(rule));
+  refusal.set_reason(reason);
+  if (!command.empty()) refusal.set_remedy("covey-client " + command + " --dir DIR");
+}
+
+bool Verdict::Breaks(std::string_view rule) const {
+  return std::ranges::any_of(refusals_, [&](const v1::Refusal& refusal) { return refusal.rule() == rule; });
+}
+
+void Verdict::Enforce() const {
+  if (!refusals_.empty()) throw Refused(refusals_);
+}
+
+void Verdict::OnAnalyst(const std::string& analyst) {
+  if (policy_.analysts.names.empty() || Contains(policy_.analysts.names, analyst)) return;
+  Refuse("analysts", "the owner does not serve " + analyst, "policy " + ShellWord("analysts+=" + analyst));
+}
+
+void Verdict::OnColumn(const v1::Model& model, int column, const NameList& allowed, const char* rule, const char* use) {
+  const std::string& table = model.tables(model.columns(column).table()).name();
+  const std::string& name = model.columns(column).name();
+  if (allowed.Has(table, name)) return;
+  std::string option = rule;
+  std::ranges::replace(option, '_', '-');
+  Refuse(rule, fmt::format("{} {}", QualifiedName(table, name), use),
+         fmt::format("share {} --{} {}", ShellWord(table), option, ShellWord(name)));
+}
+
+void Verdict::OnQuery(const v1::Query& query, const v1::Model& model, const std::vector<bool>& held) {
+  for (int t = 0; t < model.tables_size(); ++t) {
+    const v1::Table& table = model.tables(t);
+    if (!held[t]) continue;
+    if (!policy_.tables.Has(table.name())) Refuse("tables", table.name() + " is not shared", "share " + ShellWord(table.name()));
+    for (const v1::Expression& filter : table.filters()) {
+      for (const int column : ColumnsIn(filter)) OnColumn(model, column, policy_.filter_on, "filter_on", "may not pick rows");
+    }
+  }
+  for (int column = 0; column < model.columns_size(); ++column) {
+    const uint32_t table = model.columns(column).table();
+    if (held[table] && policy_.tables.Has(model.tables(table).name())) {
+      OnColumn(model, column, policy_.columns, "columns", "is not shared");
+    }
+  }
+  if (model.has_weights() && held[model.weights().table()]) {
+    for (const int column : ColumnsIn(model.weights().value())) {
+      OnColumn(model, column, policy_.filter_on, "filter_on", "may not weight rows");
+    }
+  }
+  if (!policy_.by_owner && (!query.owners().empty() || std::ranges::any_of(model.factors(), &v1::Factor::owner))) {
+    Refuse("by_owner", "the job tells owners apart", "policy by_owner=true");
+  }
+  OnPooling(model, held);
+  OnTerms(model, held);
+}
+
+void Verdict::OnPooling(const v1::Model& model, const std::vector<bool>& held) {
+  for (int t = 0; t < model.tables_size(); ++t) {
+    const std::string& name = model.tables(t).name();
+    if (held[t] && model.tables(t).pooled() && !policy_.public_tables.Has(name)) {
+      Refuse("public", name + " may not be pooled", "share " + ShellWord(name) + " --public");
+    }
+  }
+  // Whoever supplies a pooled table chooses its keys, and so picks rows by every column that is joined to them.
+  const auto is_pooled = [&](int column) { return model.tables(model.columns(column).table()).pooled(); };
+  Indices reached = Filter(Iota(model.columns_size()), is_pooled);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (const v1::Equality& equality : model.equalities()) {
+      if (equality.left() == reached[next]) AddOnce(reached, static_cast<int>(equality.right()));
+      if (equality.right() == reached[next]) AddOnce(reached, static_cast<int>(equality.left()));
+    }
+  }
+  for (const int column : reached) {
+    if (is_pooled(column) || !held[model.columns(column).table()]) continue;
+    OnColumn(model, column, policy_.filter_on, "filter_on", "may not be joined to a pooled table");
+  }
+}
+
+void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
+  const auto check_degree = [&](int degree, const std::string& name) {
+    if (degree > kMostDegree && !policy_.expressions) Refuse("expressions", name + " is not a plain term", "policy expressions=true");
+  };
+  for (const v1::Factor* factor : FactorsAndWeights(model)) {
+    check_degree(Degree(*factor), factor->name());
+    const bool is_public = policy_.public_tables.Has(model.tables(factor->table()).name());
+    if (!factor->category() || !held[factor->table()] || is_public || IsDatePart(factor->value())) continue;
+    for (const int column : ColumnsIn(factor->value())) OnColumn(model, column, policy_.categories, "categories", "may not be a category");
+  }
+  for (const v1::Term& term : model.terms()) {
+    int degree = 0;
+    for (const int factor : FactorsOf(term)) degree += Degree(model.factors(factor));
+    check_degree(degree, NamesOf(model, FactorsOf(term)));
+  }
+}
+
+void Verdict::OnOwners(double owners) {
+  if (owners >= policy_.min_owners) return;
+  Refuse("min_owners", fmt::format("fewer than {} owners have rows in the sum", policy_.min_owners), "policy min_owners=N");
+}
+
+void Verdict::OnTallies(std::span<const Tally> tallies, const std::string& what, const char* advice) {
+  const LevelLimits limits = LevelLimitsOf(policy_);
+  for (const Tally& tally : tallies) {
+    if (limits.LacksRows(tally)) {
+      Refuse("min_level_rows", fmt::format("{} has fewer than {} rows{}", what, limits.rows, advice), "policy min_level_rows=N");
+    }
+    if (limits.LacksOwners(tally)) {
+      Refuse("min_owners", fmt::format("{} has rows at fewer than {} owners{}", what, limits.owners, advice), "policy by_owner=true");
+    }
+  }
+}
+
+void Verdict::OnCounts(const v1::Query& query, const Layout& layout, const Counts& counts) {
+  const v1::Model& model = layout.model();
+  OnOwners(counts.owners);
+  for (const v1::Factor* factor : FactorsAndWeights(model)) {
+    const std::string& table = model.tables(factor->table()).name();
+    if (counts.tables[factor->table()].used >= policy_.min_rows || policy_.public_tables.Has(table)) continue;
+    Refuse("min_rows", fmt::format("fewer than {} rows of {} take part", policy_.min_rows, table), "policy min_rows=N");
+  }
+  // A third cannot be written exactly.
+  if (Size(Design(model, layout, counts)) > policy_.max_terms_per_row * counts.tables[LabelTable(model)].used * (1 + 1e-9)) {
+    Refuse("max_terms_per_row", fmt::format("the model has more than {:.3g} terms for each row", policy_.max_terms_per_row),
+           "policy max_terms_per_row=N");
+  }
+  constexpr const char* kLump = " (--lump merges rare levels)";
+  for (int set = 0; set < Size(counts.cells); ++set) {
+    const Indices& categories = layout.tallied()[set].categories();
+    const std::string name = NamesOf(model, categories);
+    OnTallies(counts.cells[set], (categories.size() == 1 ? "a level of " : "a cell of ") + name, kLump);
+    if (categories.size() == 1 && counts.cells[set].back().rows > 0 && !query.lump()) {
+      Refuse("min_level_rows", fmt::format("some levels of {} are too rare for any owner to name{}", name, kLump),
+             "policy min_level_rows=N");
+    }
+  }
+  OnTallies(counts.folds, "a fold", "");
+  for (int column = 0; column < Size(counts.columns); ++column) {
+    if (counts.columns[column].not_flag > 0) continue;
+    OnTallies(counts.columns[column].flag, "a value of the 0/1 column " + ColumnName(model, column), "");
+  }
+}
+
+}  // namespace covey

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "client/job/home.h"
+#include "client/policy/policy.h"
+#include "common/base/program.h"
+
+namespace covey {
+
+struct HomeOptions {
+  Path folder;
+};
+
+// Adds a command that takes --dir.
+template <class Options>
+std::pair<CLI::App*, Options*> AddHomeCommand(CLI::App& app, const std::string& name, const std::string& description,
+                                              std::function<void(const Options&)> run) {
+  const auto added = AddCommand<Options>(app, name, description, std::move(run));
+  added.first->add_option("--dir", added.second->folder, "The owner's folder, for its keys, policy and state")
+      ->envname("COVEY_DIR")
+      ->required();
+  return added;
+}
+
+void DefineImportCommand(CLI::App& app);
+// share, unshare and policy.
+void DefinePolicyCommands(CLI::App& app);
+// audit, preview, pending, approve and deny.
+void DefineAuditCommands(CLI::App& app);
+
+}  // namespace covey

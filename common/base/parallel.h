@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+namespace covey {
+
+// The cores that this process may run on.
+int Cores();
+
+// Calls task(index, thread) for every index below `tasks`, on up to `threads` threads of which the caller is number 0.
+// Once a task throws, no more are started, and the exception is rethrown here.
+void InParallel(int tasks, int threads, const std::function<void(int index, int thread)>& task);
+
+}  // namespace covey

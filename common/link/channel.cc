@@ -1,0 +1,95 @@
+#include "common/link/channel.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <grpcpp/grpcpp.h>
+
+#include "common/base/limits.h"
+#include "common/link/call.h"
+#include "common/tls/certificates.h"
+#include "covey/v1/owner.grpc.pb.h"
+
+namespace covey {
+namespace {
+
+constexpr std::string_view kTokenPrefix = "covey1_";
+constexpr std::chrono::days kRenewBefore{30};
+
+// Makes one of the Enrolment calls, which present no certificate, and keeps the one that it gets.
+template <class Method>
+void Certify(Profile& profile, const std::string& secret, Method method) {
+  v1::EnrolRequest request;
+  request.set_secret(secret);
+  request.set_signing_request(Key::FromPem(profile.key).SigningRequest());
+  const v1::Credential credential =
+      Call(Dial({.address = profile.address, .authority = profile.authority}), profile.address, method, request);
+  profile.name = credential.name();
+  profile.certificate = Certificate::FromPem(credential.certificate()).Pem();
+}
+
+}  // namespace
+
+std::shared_ptr<grpc::Channel> Dial(const Profile& profile) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingInterval.count());
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingInterval.count());
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);  // An error's text travels as metadata.
+  arguments.SetMaxReceiveMessageSize(limits::kMessageBytes);
+  return grpc::CreateCustomChannel(
+      "dns:///" + profile.address, grpc::SslCredentials({profile.authority, profile.key, profile.certificate}), arguments);
+}
+
+void CheckCall(const grpc::Status& status, const std::string& address) {
+  const std::string message = status.error_message();
+  switch (status.error_code()) {
+    case grpc::StatusCode::OK:
+      return;
+    case grpc::StatusCode::UNAVAILABLE:
+    case grpc::StatusCode::DEADLINE_EXCEEDED:
+      Fail("cannot reach the coordinator at {}; check that covey-server runs there ({})", address, message);
+    case grpc::StatusCode::UNAUTHENTICATED:
+      Fail<NotAccepted>("{}", message);
+    case grpc::StatusCode::INVALID_ARGUMENT:
+      Fail<UsageError>("{}", message);
+    default:
+      Fail("{}", message);
+  }
+}
+
+std::string TokenText(const v1::Token& token) {
+  return std::string(kTokenPrefix) + absl::WebSafeBase64Escape(token.SerializeAsString());
+}
+
+v1::Token ParseToken(std::string text) {
+  // Mail wraps long lines.
+  std::erase_if(text, absl::ascii_isspace);
+  std::string bytes;
+  v1::Token token;
+  if (!text.starts_with(kTokenPrefix) || !absl::WebSafeBase64Unescape(text.substr(kTokenPrefix.size()), &bytes) ||
+      !token.ParseFromString(bytes) || token.secret().empty()) {
+    Fail<UsageError>("that is not a whole token; copy all that `covey invite` printed, from {} on", kTokenPrefix);
+  }
+  return token;
+}
+
+Profile Enrol(const v1::Token& token) {
+  Profile profile{.address = token.address(),
+                  .authority = Certificate::FromDer(token.authority()).Pem(),
+                  .key = Key::Generate().Pem()};
+  Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol);
+  return profile;
+}
+
+Profile FreshProfile(const Path& path) {
+  Profile profile = Profile::Read(path);
+  if (Certificate::FromPem(profile.certificate).ExpiresWithin(kRenewBefore)) {
+    Certify(profile, "", &v1::Enrolment::Stub::Renew);
+    profile.Write(path);
+  }
+  return profile;
+}
+
+}  // namespace covey

@@ -1,0 +1,41 @@
+// Cuts a message of any size into frames that gRPC accepts, and puts it together again.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/base/error.h"
+#include "common/base/limits.h"
+#include "covey/v1/owner.pb.h"
+
+namespace covey {
+
+inline std::vector<v1::Frame> ToFrames(const google::protobuf::MessageLite& message) {
+  constexpr size_t kFrameBytes = 1 << 20;
+  if (message.ByteSizeLong() > limits::kMessageBytes) Fail("a message would be larger than 1 GiB; use a smaller model");
+  const std::string bytes = message.SerializeAsString();
+  std::vector<v1::Frame> frames(bytes.size() / kFrameBytes + 1);
+  for (size_t i = 0; i < frames.size(); ++i) frames[i].set_piece(bytes.substr(i * kFrameBytes, kFrameBytes));
+  frames.back().set_last(true);
+  return frames;
+}
+
+template <class Message>
+class FrameReader {
+ public:
+  // The message, if this frame ends one.
+  std::optional<Message> Add(const v1::Frame& frame) {
+    bytes_ += frame.piece();
+    ExpectOfPeer(bytes_.size() <= limits::kMessageBytes, "an endless message");
+    if (!frame.last()) return std::nullopt;
+    Message message;
+    ExpectOfPeer(message.ParseFromString(std::exchange(bytes_, {})), "bytes that are no message");
+    return message;
+  }
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace covey

@@ -1,0 +1,152 @@
+#include "common/masking/primitives.h"
+
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+
+#include <array>
+#include <cstring>
+#include <mutex>
+
+#include "common/base/ranges.h"
+#include "common/tls/openssl.h"
+
+extern "C" {
+#include <libgfshare.h>
+}
+
+namespace covey {
+namespace {
+
+using openssl::Check;
+using openssl::In;
+using openssl::Out;
+using openssl::Own;
+
+constexpr int kTagBytes = 16;
+
+auto Cipher(const EVP_CIPHER* algorithm, std::string_view key, bool encrypt) {
+  constexpr std::array<unsigned char, 16> kNonce{};
+  auto context = Own(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free, "start a cipher");
+  Check(key.size() == kSecretBytes &&
+            EVP_CipherInit_ex(context.get(), algorithm, nullptr, In(key), kNonce.data(), encrypt) == 1,
+        "start a cipher");
+  return context;
+}
+
+void ApplyInPlace(EVP_CIPHER_CTX* cipher, void* bytes, size_t size) {
+  auto* data = static_cast<unsigned char*>(bytes);
+  int written = 0;
+  Check(EVP_CipherUpdate(cipher, data, &written, data, static_cast<int>(size)) == 1, "run a cipher");
+}
+
+bool Finish(EVP_CIPHER_CTX* cipher) {
+  unsigned char nothing = 0;
+  int written = 0;
+  return EVP_CipherFinal_ex(cipher, &nothing, &written) == 1;
+}
+
+// libgfshare takes its random bytes from a global function. It also overwrites what it frees with them.
+thread_local const Randomness* share_randomness = nullptr;
+
+void UseForShares(const Randomness* random) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    gfshare_fill_rand = [](unsigned char* bytes, unsigned size) {
+      std::memcpy(bytes, (share_randomness != nullptr ? (*share_randomness)(size) : std::string(size, '\0')).data(), size);
+    };
+  });
+  share_randomness = random;
+}
+
+}  // namespace
+
+ExchangeKey::ExchangeKey(std::string_view secret)
+    : key_(Own(EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, In(secret), secret.size()), EVP_PKEY_free,
+               "make a round key")) {}
+
+std::string ExchangeKey::Public() const {
+  size_t size = kSecretBytes;
+  std::string bytes(size, '\0');
+  Check(EVP_PKEY_get_raw_public_key(key_.get(), Out(bytes), &size) == 1, "make a round key");
+  return bytes;
+}
+
+std::string ExchangeKey::SharedWith(std::string_view public_key) const {
+  constexpr const char* kAction = "agree on a key with another owner";
+  const auto peer = Own(EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, In(public_key), public_key.size()),
+                        EVP_PKEY_free, kAction);
+  const auto context = Own(EVP_PKEY_CTX_new(key_.get(), nullptr), EVP_PKEY_CTX_free, kAction);
+  size_t size = kSecretBytes;
+  std::string shared(size, '\0');
+  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_derive_set_peer(context.get(), peer.get()) == 1 &&
+            EVP_PKEY_derive(context.get(), Out(shared), &size) == 1,
+        kAction);
+  return shared;
+}
+
+std::string DeriveKey(std::string_view secret, std::string_view purpose) {
+  const auto context = Own(EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr), EVP_PKEY_CTX_free, "derive a key");
+  size_t size = kSecretBytes;
+  std::string key(size, '\0');
+  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_CTX_set_hkdf_md(context.get(), EVP_sha256()) == 1 &&
+            EVP_PKEY_CTX_set1_hkdf_key(context.get(), In(secret), Size(secret)) == 1 &&
+            EVP_PKEY_CTX_add1_hkdf_info(context.get(), In(purpose), Size(purpose)) == 1 &&
+            EVP_PKEY_derive(context.get(), Out(key), &size) == 1,
+        "derive a key");
+  return key;
+}
+
+std::string Seal(std::string_view key, std::string_view message) {
+  const auto cipher = Cipher(EVP_chacha20_poly1305(), key, /*encrypt=*/true);
+  std::string sealed(message);
+  ApplyInPlace(cipher.get(), sealed.data(), sealed.size());
+  std::string tag(kTagBytes, '\0');
+  Check(Finish(cipher.get()) && EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_AEAD_GET_TAG, kTagBytes, tag.data()) == 1,
+        "seal a share");
+  return tag + sealed;
+}
+
+std::optional<std::string> Unseal(std::string_view key, std::string_view sealed) {
+  if (sealed.size() < kTagBytes) return std::nullopt;
+  const auto cipher = Cipher(EVP_chacha20_poly1305(), key, /*encrypt=*/false);
+  std::string tag(sealed.substr(0, kTagBytes));
+  std::string message(sealed.substr(kTagBytes));
+  Check(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_AEAD_SET_TAG, kTagBytes, tag.data()) == 1, "open a share");
+  ApplyInPlace(cipher.get(), message.data(), message.size());
+  return Finish(cipher.get()) ? std::optional(message) : std::nullopt;
+}
+
+void AddMask(std::span<Fixed> values, std::string_view seed, Sign sign) {
+  const auto cipher = Cipher(EVP_chacha20(), seed, /*encrypt=*/true);
+  while (!values.empty()) {
+    std::array<Fixed, 128> mask{};
+    const size_t count = std::min(values.size(), mask.size());
+    ApplyInPlace(cipher.get(), mask.data(), count * sizeof(Fixed));
+    for (size_t i = 0; i < count; ++i) sign == Sign::kPlus ? values[i] += mask[i] : values[i] -= mask[i];
+    values = values.subspan(count);
+  }
+}
+
+std::vector<std::string> SplitSecret(std::string secret, int holders, int threshold, const Randomness& random) {
+  UseForShares(&random);
+  auto numbers = Map(Iota(holders), [](int place) { return static_cast<unsigned char>(place + 1); });
+  const auto context =
+      Own(gfshare_ctx_init_enc(numbers.data(), holders, threshold, secret.size()), gfshare_ctx_free, "share a secret");
+  gfshare_ctx_enc_setsecret(context.get(), Out(secret));
+  std::vector<std::string> shares(holders, std::string(secret.size(), '\0'));
+  for (int place = 0; place < holders; ++place) gfshare_ctx_enc_getshare(context.get(), place, Out(shares[place]));
+  return shares;
+}
+
+std::string RecoverSecret(const std::map<int, std::string>& shares) {
+  UseForShares(nullptr);
+  auto numbers = Map(shares, [](const auto& share) { return static_cast<unsigned char>(share.first + 1); });
+  std::string secret(shares.begin()->second.size(), '\0');
+  const auto context =
+      Own(gfshare_ctx_init_dec(numbers.data(), numbers.size(), secret.size()), gfshare_ctx_free, "recover a secret");
+  for (int index = 0; auto [place, share] : shares) gfshare_ctx_dec_giveshare(context.get(), index++, Out(share));
+  gfshare_ctx_dec_extract(context.get(), Out(secret));
+  return secret;
+}
+
+}  // namespace covey

@@ -1,0 +1,34 @@
+#include "common/masking/round.h"
+
+#include "common/base/text.h"
+
+namespace covey {
+
+Circles::Circles(const std::vector<std::string>& roster)
+    : roster_hash_(Sha256(Join(roster, "\n"))), ring_(Iota(Size(roster))), place_on_ring_(roster.size()) {
+  std::vector<Fixed> lots(roster.size());
+  AddMask(lots, roster_hash_, Sign::kPlus);
+  std::ranges::sort(ring_, {}, [&](int owner) { return ToBytes({&lots[owner], 1}); });
+  for (int place = 0; place < Size(ring_); ++place) place_on_ring_[ring_[place]] = place;
+}
+
+int Circles::size() const { return std::min(Size(ring_), 33); }
+
+Indices Circles::Of(int owner) const {
+  const int first = place_on_ring_[owner] + Size(ring_) - size() / 2;
+  Indices circle = Map(Iota(size()), [&](int step) { return ring_[(first + step) % ring_.size()]; });
+  std::ranges::sort(circle);
+  return circle;
+}
+
+void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner, int neighbour) {
+  AddMask(values, DeriveKey(key.SharedWith(neighbour_key), "covey mask"), owner < neighbour ? Sign::kPlus : Sign::kMinus);
+}
+
+void AddParcel(v1::Parcels& parcels, int owner, std::string content) {
+  v1::Parcel& parcel = *parcels.add_parcels();
+  parcel.set_owner(owner);
+  parcel.set_content(std::move(content));
+}
+
+}  // namespace covey

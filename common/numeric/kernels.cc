@@ -1,0 +1,145 @@
+#include "common/numeric/kernels.h"
+
+#include <tuple>
+
+// SVE's vectors cannot be members of a struct; those processors run the NEON code.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "common/numeric/kernels.cc"
+#include <hwy/foreach_target.h>  // Must precede highway.h.
+//
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace covey::kernels::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::CappedTag<double, kRun>;
+using Vector = hn::Vec<Tag>;
+constexpr int kLanes = hn::MaxLanes(Tag());
+
+// The kernels are written once, over these two kinds of vector.
+struct PreciseVector {
+  Vector high;
+  Vector low;
+};
+
+HWY_INLINE Vector Load(const double* from) { return hn::LoadU(Tag(), from); }
+HWY_INLINE void Store(Vector v, double* to) { hn::StoreU(v, Tag(), to); }
+HWY_INLINE Vector Broadcast(double x) { return hn::Set(Tag(), x); }
+HWY_INLINE Vector Times(Vector a, Vector b) { return a * b; }
+HWY_INLINE Vector TimesPlus(Vector a, Vector b, Vector c) { return hn::MulAdd(a, b, c); }
+
+HWY_INLINE PreciseVector Load(const Precise* from) {
+  PreciseVector v;
+  hn::LoadInterleaved2(Tag(), from->x, v.high, v.low);
+  return v;
+}
+HWY_INLINE void Store(const PreciseVector& v, Precise* to) { hn::StoreInterleaved2(v.high, v.low, Tag(), to->x); }
+HWY_INLINE PreciseVector Broadcast(const Precise& x) { return {Broadcast(x.x[0]), Broadcast(x.x[1])}; }
+
+// a * b - product, exactly, where product is a * b rounded.
+HWY_INLINE Vector ProductError(Vector a, Vector b, Vector product) {
+#if HWY_NATIVE_FMA
+  return hn::MulSub(a, b, product);
+#else
+  // Dekker's split into halves whose products are exact.
+  const Vector a_scaled = a * Broadcast(0x1p27 + 1);
+  const Vector b_scaled = b * Broadcast(0x1p27 + 1);
+  const Vector a_high = a_scaled - (a_scaled - a);
+  const Vector b_high = b_scaled - (b_scaled - b);
+  return ((a_high * b_high - product) + a_high * (b - b_high) + (a - a_high) * b_high) + (a - a_high) * (b - b_high);
+#endif
+}
+
+HWY_INLINE PreciseVector Times(const PreciseVector& a, const PreciseVector& b) {
+  const Vector product = a.high * b.high;
+  return {product, hn::MulAdd(a.high, b.low, hn::MulAdd(a.low, b.high, ProductError(a.high, b.high, product)))};
+}
+
+// Knuth's two-sum of the high parts, then a renormalisation.
+HWY_INLINE PreciseVector TimesPlus(const PreciseVector& a, const PreciseVector& b, const PreciseVector& c) {
+  const PreciseVector product = Times(a, b);
+  const Vector sum = product.high + c.high;
+  const Vector from_c = sum - product.high;
+  const Vector error = ((product.high - (sum - from_c)) + (c.high - from_c)) + (product.low + c.low);
+  const Vector high = sum + error;
+  return {high, error - (high - sum)};
+}
+
+template <class Real>
+void AddTiles(const Rows<Real>& rows, std::span<const Corner> tiles, Real* HWY_RESTRICT sums) {
+  for (const Corner& tile : tiles) {
+    for (int j = 0; j < kRun; j += kLanes) {
+      // Starting from zero, and not from `sums`, keeps the rounding error from growing with the number of rows.
+      decltype(Load(sums)) partial[kRun];
+      for (auto& sum : partial) sum = Broadcast(Real(0.0));
+      const Real* z = rows.values;
+      for (int r = 0; r < rows.count; ++r, z += rows.stride) {
+        const auto right = Times(Broadcast(rows.weights[r]), Load(z + tile.right + j));
+#pragma GCC unroll 8
+        for (int i = 0; i < kRun; ++i) partial[i] = TimesPlus(Broadcast(z[tile.left + i]), right, partial[i]);
+      }
+      Real* sum = sums + j;
+#pragma GCC unroll 8
+      for (int i = 0; i < kRun; ++i, sum += kRun) Store(TimesPlus(Broadcast(Real(1.0)), partial[i], Load(sum)), sum);
+    }
+    sums += ptrdiff_t{kRun} * kRun;
+  }
+}
+
+template <class Real>
+void AddRuns(const Rows<Real>& rows, std::span<const Corner> runs, const int* slots, Real* HWY_RESTRICT sums) {
+  const Real* z = rows.values;
+  for (int r = 0; r < rows.count; ++r, z += rows.stride) {
+    Real* sum = sums + slots[r] * runs.size() * kRun;
+    const auto weight = Broadcast(rows.weights[r]);
+    for (const Corner& run : runs) {
+      const auto left = Times(weight, Broadcast(z[run.left]));
+      for (int j = 0; j < kRun; j += kLanes) Store(TimesPlus(left, Load(z + run.right + j), Load(sum + j)), sum + j);
+      sum += kRun;
+    }
+  }
+}
+
+template <class Real>
+void AddScaled(Real* HWY_RESTRICT y, const Real& a, const Real* HWY_RESTRICT x, int size) {
+  const auto scale = Broadcast(a);
+  int i = 0;
+  for (; i + kLanes <= size; i += kLanes) Store(TimesPlus(scale, Load(x + i), Load(y + i)), y + i);
+  for (; i < size; ++i) y[i] += a * x[i];
+}
+
+template <class Real>
+void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to, int stride) {
+  for (const ptrdiff_t index : indices) {
+    for (int j = 0; j < width; j += kLanes) Store(Load(from + index * width + j), to + j);
+    to += stride;
+  }
+}
+
+// Highway dispatches plain functions, not templates.
+std::tuple<Table<double>, Table<Precise>> Tables() {
+  return {{AddTiles<double>, AddRuns<double>, AddScaled<double>, GatherRows<double>},
+          {AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, GatherRows<Precise>}};
+}
+
+}  // namespace covey::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace covey::kernels {
+
+HWY_EXPORT(Tables);
+
+template <class Real>
+const Table<Real>& For() {
+  static const auto kTable = std::get<Table<Real>>(HWY_DYNAMIC_DISPATCH(Tables)());
+  return kTable;
+}
+
+template const Table<double>& For();
+template const Table<Precise>& For();
+
+}  // namespace covey::kernels
+#endif

@@ -1,0 +1,49 @@
+// The inner loops, in the widest vector instructions that the processor has, for double and for Precise.
+#pragma once
+
+#include <span>
+
+#include "common/numeric/precise.h"
+
+namespace covey::kernels {
+
+// Kernels work on runs of this many columns, so rows are padded to a multiple of it.
+inline constexpr int kRun = 8;
+
+inline int Padded(int columns) { return (columns + kRun - 1) / kRun * kRun; }
+
+// Weighted rows z, one after another.
+template <class Real>
+struct Rows {
+  const Real* values;
+  const Real* weights;
+  int count;
+  int stride;
+};
+
+// Where some products z[left] * z[right] start.
+struct Corner {
+  int left;
+  int right;
+};
+
+template <class Real>
+struct Table {
+  // For the t-th tile, and i and j below kRun: sums[(t * kRun + i) * kRun + j] += Σ w * z[left + i] * z[right + j].
+  void (*add_tiles)(const Rows<Real>& rows, std::span<const Corner> tiles, Real* sums);
+
+  // For row r, the k-th run, and j below kRun: sums[(slots[r] * runs + k) * kRun + j] += w * z[left] * z[right + j].
+  void (*add_runs)(const Rows<Real>& rows, std::span<const Corner> runs, const int* slots, Real* sums);
+
+  // y += a * x.
+  void (*add_scaled)(Real* y, const Real& a, const Real* x, int size);
+
+  // Copies row indices[r] of `from`, which has `width` columns, to `to + r * stride`. It copies whole runs, so it
+  // reads and overwrites up to kRun - 1 values past each row.
+  void (*gather_rows)(const Real* from, int width, std::span<const int> indices, Real* to, int stride);
+};
+
+template <class Real>
+const Table<Real>& For();
+
+}  // namespace covey::kernels

@@ -1,0 +1,168 @@
+#include "common/tls/certificates.h"
+
+#include <openssl/pem.h>
+#include <openssl/x509v3.h>
+
+#include <array>
+
+#include "common/tls/openssl.h"
+#include "common/tls/secrets.h"
+
+namespace covey {
+namespace {
+
+using openssl::Check;
+using openssl::In;
+using openssl::Out;
+using openssl::Own;
+
+auto Reader(std::string_view bytes) {
+  return Own(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())), BIO_free, "read a key or certificate");
+}
+
+template <class Write>
+std::string Written(Write write) {
+  const auto memory = Own(BIO_new(BIO_s_mem()), BIO_free, "encode a key or certificate");
+  Check(write(memory.get()) == 1, "encode a key or certificate");
+  char* bytes = nullptr;
+  const auto size = static_cast<size_t>(BIO_get_mem_data(memory.get(), &bytes));
+  return {bytes, size};
+}
+
+void AddExtension(X509* certificate, X509* issuer, int extension, const std::string& value) {
+  X509V3_CTX context{};
+  X509V3_set_ctx(&context, issuer, certificate, nullptr, nullptr, 0);
+  const auto made = Own(X509V3_EXT_conf_nid(nullptr, &context, extension, value.c_str()), X509_EXTENSION_free,
+                        "put this name in a certificate");
+  Check(X509_add_ext(certificate, made.get(), -1) == 1, "make a certificate");
+}
+
+bool IsIpAddress(const std::string& host) {
+  ASN1_OCTET_STRING* address = a2i_IPADDRESS(host.c_str());
+  const bool parsed = address != nullptr;
+  ASN1_OCTET_STRING_free(address);
+  return parsed;
+}
+
+}  // namespace
+
+Key::Key(EVP_PKEY* key) : key_(Own(key, EVP_PKEY_free, "read a key")) {}
+
+Key Key::Generate() { return Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256")); }
+
+Key Key::FromPem(std::string_view pem) {
+  return Key(PEM_read_bio_PrivateKey(Reader(pem).get(), nullptr, nullptr, nullptr));
+}
+
+Key Key::FromSigningRequest(std::string_view pem) {
+  const auto request =
+      Own(PEM_read_bio_X509_REQ(Reader(pem).get(), nullptr, nullptr, nullptr), X509_REQ_free, "read a signing request");
+  Key key(X509_REQ_get_pubkey(request.get()));
+  Check(EVP_PKEY_is_a(key.key_.get(), "EC") == 1 && X509_REQ_verify(request.get(), key.key_.get()) == 1,
+        "verify a signing request");
+  return key;
+}
+
+std::string Key::Pem() const {
+  return Written([&](BIO* to) { return PEM_write_bio_PrivateKey(to, key_.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+}
+
+std::string Key::SigningRequest() const {
+  const auto request = Own(X509_REQ_new(), X509_REQ_free, "make a signing request");
+  Check(X509_REQ_set_pubkey(request.get(), key_.get()) == 1 && X509_REQ_sign(request.get(), key_.get(), EVP_sha256()) > 0,
+        "make a signing request");
+  return Written([&](BIO* to) { return PEM_write_bio_X509_REQ(to, request.get()); });
+}
+
+std::string Key::Fingerprint() const {
+  std::string point(200, '\0');
+  size_t size = 0;
+  Check(EVP_PKEY_get_octet_string_param(key_.get(), "encoded-pub-key", Out(point), point.size(), &size) == 1,
+        "read a public key");
+  return Sha256(point.substr(0, size));
+}
+
+std::string Key::Sign(std::string_view message) const {
+  const auto context = Own(EVP_MD_CTX_new(), EVP_MD_CTX_free, "sign");
+  size_t size = EVP_PKEY_get_size(key_.get());
+  std::string signature(size, '\0');
+  Check(EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key_.get()) == 1 &&
+            EVP_DigestSign(context.get(), Out(signature), &size, In(message), message.size()) == 1,
+        "sign");
+  return signature.substr(0, size);
+}
+
+bool Key::Signed(std::string_view message, std::string_view signature) const {
+  const auto context = Own(EVP_MD_CTX_new(), EVP_MD_CTX_free, "check a signature");
+  return EVP_DigestVerifyInit(context.get(), nullptr, EVP_sha256(), nullptr, key_.get()) == 1 &&
+         EVP_DigestVerify(context.get(), In(signature), signature.size(), In(message), message.size()) == 1;
+}
+
+Certificate::Certificate(X509* certificate) : certificate_(Own(certificate, X509_free, "read a certificate")) {}
+
+Certificate Certificate::FromPem(std::string_view pem) {
+  return Certificate(PEM_read_bio_X509(Reader(pem).get(), nullptr, nullptr, nullptr));
+}
+
+Certificate Certificate::FromDer(std::string_view der) { return Certificate(d2i_X509_bio(Reader(der).get(), nullptr)); }
+
+Certificate Certificate::Issue(const Subject& subject, const Key& key, const Certificate* issuer, const Key& issuer_key) {
+  Certificate issued(X509_new());
+  X509* x509 = issued.certificate_.get();
+  X509* signer = issuer != nullptr ? issuer->certificate_.get() : x509;
+  const auto add_name = [&](int field, std::string_view text) {
+    const int size = std::min(static_cast<int>(text.size()), ub_common_name);
+    return X509_NAME_add_entry_by_NID(X509_get_subject_name(x509), field, MBSTRING_UTF8, In(text), size, -1, 0) == 1;
+  };
+  const auto serial = Own(BN_bin2bn(In(RandomBytes(16)), 16, nullptr), BN_free, "make a certificate");
+  // It starts a day early, for a device whose clock is slow.
+  Check(X509_set_version(x509, X509_VERSION_3) == 1 &&
+            BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(x509)) != nullptr &&
+            X509_time_adj_ex(X509_getm_notBefore(x509), -1, 0, nullptr) != nullptr &&
+            X509_time_adj_ex(X509_getm_notAfter(x509), static_cast<int>(subject.lifetime.count()), 0, nullptr) != nullptr &&
+            add_name(NID_organizationalUnitName, subject.role) && add_name(NID_commonName, subject.name) &&
+            X509_set_issuer_name(x509, X509_get_subject_name(signer)) == 1 && X509_set_pubkey(x509, key.key_.get()) == 1,
+        "make a certificate");
+  if (issuer == nullptr) {
+    AddExtension(x509, signer, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
+  } else if (subject.role == role::kCoordinator) {
+    AddExtension(x509, signer, NID_ext_key_usage, "serverAuth");
+    AddExtension(x509, signer, NID_subject_alt_name, (IsIpAddress(subject.name) ? "IP:" : "DNS:") + subject.name);
+  } else {
+    // So that no member can pose as the coordinator.
+    AddExtension(x509, signer, NID_ext_key_usage, "clientAuth");
+  }
+  Check(X509_sign(x509, issuer_key.key_.get(), EVP_sha256()) > 0, "sign a certificate");
+  return issued;
+}
+
+std::string Certificate::Pem() const {
+  return Written([&](BIO* to) { return PEM_write_bio_X509(to, certificate_.get()); });
+}
+
+std::string Certificate::Der() const {
+  return Written([&](BIO* to) { return i2d_X509_bio(to, certificate_.get()); });
+}
+
+std::string Certificate::SubjectField(int field) const {
+  std::array<char, 256> text{};
+  X509_NAME_get_text_by_NID(X509_get_subject_name(certificate_.get()), field, text.data(), text.size());
+  return text.data();
+}
+
+std::string Certificate::name() const { return SubjectField(NID_commonName); }
+
+std::string Certificate::role() const { return SubjectField(NID_organizationalUnitName); }
+
+Key Certificate::key() const { return Key(X509_get_pubkey(certificate_.get())); }
+
+bool Certificate::IssuedBy(const Certificate& authority) const {
+  return X509_verify(certificate_.get(), authority.key().key_.get()) == 1;
+}
+
+bool Certificate::ExpiresWithin(std::chrono::days time) const {
+  time_t then = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now() + time);
+  return X509_cmp_time(X509_get0_notAfter(certificate_.get()), &then) <= 0;
+}
+
+}  // namespace covey

@@ -1,0 +1,74 @@
+// P-256 keys, and the X.509 certificates of one federation's CA.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct evp_pkey_st;
+struct x509_st;
+
+namespace covey {
+
+// A certificate's organisational unit.
+namespace role {
+inline constexpr std::string_view kAuthority = "authority";
+inline constexpr std::string_view kCoordinator = "coordinator";
+inline constexpr std::string_view kAdmin = "admin";
+inline constexpr std::string_view kAnalyst = "analyst";
+inline constexpr std::string_view kOwner = "owner";
+}  // namespace role
+
+class Key {
+ public:
+  static Key Generate();
+  static Key FromPem(std::string_view pem);
+  // The public key of a PKCS #10 request, whose signature proves that the sender holds the private one.
+  static Key FromSigningRequest(std::string_view pem);
+
+  std::string Pem() const;
+  std::string SigningRequest() const;
+  // A hash of the public key, by which the coordinator knows a member across renewals.
+  std::string Fingerprint() const;
+
+  std::string Sign(std::string_view message) const;
+  bool Signed(std::string_view message, std::string_view signature) const;
+
+ private:
+  friend class Certificate;
+  explicit Key(evp_pkey_st* key);
+
+  std::shared_ptr<evp_pkey_st> key_;
+};
+
+class Certificate {
+ public:
+  struct Subject {
+    std::string name;  // For a coordinator, its host.
+    std::string_view role;
+    std::chrono::days lifetime;
+  };
+
+  static Certificate FromPem(std::string_view pem);
+  static Certificate FromDer(std::string_view der);
+  // With no `issuer`, the certificate is a CA's own.
+  static Certificate Issue(const Subject& subject, const Key& key, const Certificate* issuer, const Key& issuer_key);
+
+  std::string Pem() const;
+  std::string Der() const;
+  std::string name() const;
+  std::string role() const;
+  Key key() const;
+
+  bool IssuedBy(const Certificate& authority) const;
+  bool ExpiresWithin(std::chrono::days time) const;
+
+ private:
+  explicit Certificate(x509_st* certificate);
+  std::string SubjectField(int field) const;
+
+  std::shared_ptr<x509_st> certificate_;
+};
+
+}  // namespace covey

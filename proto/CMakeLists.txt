@@ -1,0 +1,26 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB protos CONFIGURE_DEPENDS covey/v1/*.proto)
+
+add_library(covey_proto STATIC)
+foreach(proto IN LISTS protos)
+  cmake_path(GET proto STEM name)
+  set(stem ${generated}/covey/v1/${name})
+  set(outputs ${stem}.pb.cc ${stem}.pb.h)
+  set(plugin)
+  file(STRINGS ${proto} services REGEX "^service ")
+  if(services)
+    list(APPEND outputs ${stem}.grpc.pb.cc ${stem}.grpc.pb.h)
+    set(plugin --grpc_out=${generated} --plugin=protoc-gen-grpc=${GRPC_CPP_PLUGIN})
+    set_source_files_properties(${stem}.grpc.pb.cc PROPERTIES UNITY_GROUP services)
+  endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND ${PROTOC} -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${generated} ${plugin} ${proto}
+    DEPENDS ${proto})
+  target_sources(covey_proto PRIVATE ${outputs})
+endforeach()
+set_target_properties(covey_proto PROPERTIES UNITY_BUILD_MODE GROUP)
+target_compile_options(covey_proto PRIVATE $<$<CONFIG:Release>:-O1>)
+target_include_directories(covey_proto SYSTEM PUBLIC ${generated})
+target_link_libraries(covey_proto PUBLIC covey::libraries)

@@ -1,0 +1,184 @@
+#include "server/round/fit_round.h"
+
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/model/functions.h"
+#include "common/model/model.h"
+#include "server/round/levels.h"
+
+namespace covey {
+namespace {
+
+template <class ByOwner>
+std::vector<std::string> OwnersIn(const ByOwner& map) {
+  return Map(map, [](const auto& entry) { return entry.first; });
+}
+
+const v1::Query& Validated(const v1::Query& query) {
+  Validate(query.model());
+  return query;
+}
+
+void RefuseTooManyLevels(const v1::Model& model, const v1::Levels& levels) {
+  // Contrasts leave fewer terms than cells, so only what is far too large is refused this early.
+  if (CountCells(model, levels) <= 4 * limits::kTerms) return;
+  const int largest = std::ranges::max(Iota(model.factors_size()), {}, [&](int f) { return levels.factors(f).values_size(); });
+  Fail("the model has more than {} terms, with each level counted: {} alone has {}; use fewer, or if it should hold "
+       "numbers, correct the values that are not", WithCommas(limits::kTerms), model.factors(largest).name(),
+       Counted(levels.factors(largest).values_size(), "level"));
+}
+
+}  // namespace
+
+FitRound::FitRound(v1::Query query, const Catalogs& catalogs, Options options)
+    : query_(std::move(query)), options_(std::move(options)), cohort_(Validated(query_), catalogs) {}
+
+Requests FitRound::Advance(Replies replies) {
+  ThrowFailures(replies);
+  for (const auto& [owner, reply] : replies) bytes_[owner] += reply.ByteSizeLong();
+  // Once an owner's upload is counted, the sum can do without it.
+  if (!sum_ || sum_->Counted().empty()) cohort_.Keep(asked_, OwnersIn(replies));
+  Requests requests = (this->*next_)(replies);
+  asked_ = OwnersIn(requests);
+  return requests;
+}
+
+Requests FitRound::Ask(v1::Request request, Step next) {
+  next_ = next;
+  Requests requests = ToAll(cohort_.members(), std::move(request));
+  std::erase_if(requests, [&](const auto& entry) { return !cohort_.Computes(entry.first); });
+  return requests;
+}
+
+Requests FitRound::Describe(Replies& /*none*/) {
+  next_ = &FitRound::OnDescriptions;
+  Requests requests;
+  for (const auto& [owner, held] : cohort_.members()) {
+    const auto request = std::make_shared<v1::Request>();
+    *request->mutable_describe()->mutable_query() = query_;
+    request->mutable_describe()->mutable_held()->Assign(held.begin(), held.end());
+    requests[owner] = request;
+  }
+  return requests;
+}
+
+void FitRound::ResolveColumns(const Replies& replies) {
+  std::vector<std::map<int, std::vector<std::string>>> owners_by_content(model().columns_size());
+  for (const auto& [owner, reply] : replies) {
+    const v1::Reply::Description& description = reply.description();
+    ExpectOfPeer(description.columns_size() == model().columns_size(), "the wrong number of columns");
+    for (int c = 0; c < model().columns_size(); ++c) owners_by_content[c][description.columns(c)].push_back(owner);
+    level_limits_.rows = std::max(level_limits_.rows, description.min_level_rows());
+    level_limits_.owners = std::max(level_limits_.owners, description.min_level_owners());
+  }
+  for (const v1::Factor* factor : FactorsAndWeights(model())) {
+    for (const int column : factor->category() ? Indices() : ColumnsIn(factor->value())) {
+      auto& owners = owners_by_content[column];
+      if (!owners.contains(v1::CONTENT_NUMBERS) || !owners.contains(v1::CONTENT_WORDS)) continue;
+      Fail("{0} holds numbers at {1}, but text at {2}; correct the text, or write factor({0}) if it is a category",
+           ColumnName(model(), column), Listing(owners[v1::CONTENT_NUMBERS]), Listing(owners[v1::CONTENT_WORDS]));
+    }
+  }
+  for (const auto& owners : owners_by_content) {
+    resolve_.add_text(std::ranges::any_of(owners, [](const auto& entry) { return IsText(static_cast<v1::Content>(entry.first)); }));
+  }
+  Resolve(*query_.mutable_model(), ToVector(resolve_.text()));
+}
+
+Requests FitRound::OnDescriptions(Replies& replies) {
+  ResolveColumns(replies);
+  v1::Request request;
+  if (options_.explain) {
+    *request.mutable_explain() = resolve_;
+    return {*Ask(request, &FitRound::OnExplanation).begin()};
+  }
+  *request.mutable_pool() = resolve_;
+  Requests requests = ToAll(cohort_.members(), request);
+  std::erase_if(requests, [&](const auto& entry) {
+    const std::vector<bool>& held = cohort_.members().at(entry.first);
+    return std::ranges::none_of(Iota(Size(held)), [&](int t) { return held[t] && model().tables(t).pooled(); });
+  });
+  next_ = &FitRound::OnPooled;
+  Replies none;
+  return requests.empty() ? OnPooled(none) : requests;
+}
+
+Requests FitRound::OnExplanation(Replies& replies) {
+  if (replies.empty()) Fail("the owner that was asked for its plan stopped answering; try again");
+  explanation_ = replies.begin()->second.explanation();
+  return {};
+}
+
+Requests FitRound::OnPooled(Replies& replies) {
+  v1::Request request;
+  *request.mutable_compute()->mutable_resolve() = resolve_;
+  std::map<std::pair<uint32_t, std::string>, std::string> first_with;
+  for (auto& [owner, reply] : replies) {
+    for (v1::PooledTable& table : *reply.mutable_pooled()->mutable_tables()) {
+      ExpectOfPeer(table.table() < model().tables_size(), "an unknown pooled table");
+      const auto [first, is_new] = first_with.emplace(std::pair(table.table(), table.digest()), owner);
+      if (!is_new && !table.digest().empty()) {
+        Fail("{} is the same at {} and at {}, so pooling it would count its rows twice; leave it out of --pooled",
+             model().tables(table.table()).name(), first->second, owner);
+      }
+      table.clear_digest();
+      *request.mutable_compute()->mutable_pooled()->add_tables() = std::move(table);
+    }
+  }
+  return Ask(std::move(request), &FitRound::OnLevels);
+}
+
+Requests FitRound::OnLevels(Replies& replies) {
+  const v1::Levels levels = UniteLevels(model(), replies);
+  if (!query_.lump()) RefuseTooManyLevels(model(), levels);
+  return Agree(levels);
+}
+
+Requests FitRound::Agree(const v1::Levels& levels) {
+  layout_.emplace(model(), levels);
+  sum_.reset();
+  v1::Request request;
+  *request.mutable_agree() = levels;
+  return Ask(std::move(request), &FitRound::OnAgreed);
+}
+
+Requests FitRound::OnAgreed(Replies& replies) {
+  next_ = &FitRound::OnCounting;
+  return sum_
+      .emplace(SumRound::Options{OwnersIn(replies), {Counts(*layout_).Encode().size(), layout_->size()},
+                                 options_.random ? options_.random(kSecretBytes) : ""})
+      .Advance({});
+}
+
+Requests FitRound::OnCounting(Replies& replies) {
+  if (Requests requests = sum_->Advance(std::move(replies)); !requests.empty()) return requests;
+  const Counts counts(*layout_, ToBytes(sum_->total(kCountsPart)));
+  if (counts.rows == 0) return Finish(/*with_sums=*/false);
+  if (query_.lump()) {
+    if (const auto fewer = LumpLevels(*layout_, counts, level_limits_)) return Agree(*fewer);
+  }
+  next_ = &FitRound::OnOpening;
+  return options_.random ? sum_->OpenSums() : Finish(/*with_sums=*/true);
+}
+
+Requests FitRound::OnOpening(Replies& replies) {
+  sum_->Advance(std::move(replies));
+  return Finish(/*with_sums=*/true);
+}
+
+Requests FitRound::Finish(bool with_sums) {
+  *totals_.mutable_query() = query_;
+  *totals_.mutable_levels() = layout_->levels();
+  *totals_.mutable_counts() = ToBytes(sum_->total(kCountsPart));
+  if (with_sums) *totals_.mutable_sums() = ToBytes(sum_->total(kSumsPart));
+  totals_.set_masked(static_cast<bool>(options_.random));
+  for (const auto& [name, held] : cohort_.members()) {
+    v1::Totals::Owner& owner = *totals_.add_owners();
+    owner.set_name(name);
+    owner.set_bytes_sent(bytes_[name]);
+  }
+  for (const std::string& note : cohort_.Notes()) totals_.add_notes(note);
+  return {};
+}
+
+}  // namespace covey

@@ -1,0 +1,151 @@
+#include "server/round/sum_round.h"
+
+namespace covey {
+namespace {
+
+Requests ToEach(const std::vector<std::string>& owners, const v1::SumRequest& step) {
+  const auto request = std::make_shared<v1::Request>();
+  *request->mutable_sum() = step;
+  Requests requests;
+  for (const std::string& owner : owners) requests[owner] = request;
+  return requests;
+}
+
+[[noreturn]] void TooFewLeft() { Fail("too many owners dropped out of the masked sum; run the job again"); }
+
+}  // namespace
+
+int SumRound::Place(const std::string& owner) const {
+  return static_cast<int>(std::ranges::lower_bound(roster_, owner) - roster_.begin());
+}
+
+std::vector<std::string> SumRound::Counted() const {
+  return Map(counted_, [&](int place) { return roster_[place]; });
+}
+
+Requests SumRound::Advance(Replies replies) {
+  if (asked_ == v1::SumRequest::STEP_NOT_SET) return Start();
+  ThrowFailures(replies);
+  if (replies.empty()) TooFewLeft();
+  const auto step = asked_;
+  asked_ = static_cast<v1::SumRequest::StepCase>(std::min<int>(step + 1, v1::SumRequest::kOpenSums));
+  switch (step) {
+    case v1::SumRequest::kAdvertise:
+      return OnKeys(replies);
+    case v1::SumRequest::kShare:
+      shared_ = Map(replies, [&](const auto& reply) { return Place(reply.first); });
+      return Deliver(replies, &v1::SumRequest::mutable_upload);
+    case v1::SumRequest::kUpload:
+      return OnUploads(replies);
+    case v1::SumRequest::kConfirm:
+      return Deliver(replies, &v1::SumRequest::mutable_open_counts);
+    case v1::SumRequest::kOpenCounts:
+      present_ = Map(replies, [](const auto& reply) { return reply.first; });
+      Unmask(kCountsPart, replies);
+      return {};
+    default:
+      Unmask(kSumsPart, replies);
+      return {};
+  }
+}
+
+Requests SumRound::Start() {
+  v1::SumRequest step;
+  if (options_.round.empty()) {
+    roster_ = options_.owners;
+    step.mutable_upload();
+  } else {
+    step.mutable_advertise()->set_round(options_.round);
+  }
+  asked_ = step.step_case();
+  return ToEach(options_.owners, step);
+}
+
+Requests SumRound::OnKeys(const Replies& replies) {
+  for (const auto& [owner, reply] : replies) {
+    ExpectOfPeer(reply.sum().keys().masks_size() == kParts, "no round keys");
+    roster_.push_back(owner);
+    keys_.push_back(reply.sum().keys());
+  }
+  circles_.emplace(roster_);
+  Requests requests;
+  for (int place = 0; place < Size(roster_); ++place) {
+    const auto request = std::make_shared<v1::Request>();
+    v1::SumRequest::Share& share = *request->mutable_sum()->mutable_share();
+    share.mutable_roster()->Assign(roster_.begin(), roster_.end());
+    for (const int neighbour : circles_->Of(place)) {
+      if (neighbour != place) (*share.mutable_neighbours())[neighbour] = keys_[neighbour];
+    }
+    requests[roster_[place]] = request;
+  }
+  return requests;
+}
+
+// Passes each parcel on to the owner that it is for, labelled with its sender.
+Requests SumRound::Deliver(const Replies& replies, v1::Parcels* (v1::SumRequest::*step)()) const {
+  std::map<int, v1::Parcels*> inboxes;
+  Requests requests;
+  for (const auto& [owner, reply] : replies) {
+    const auto request = std::make_shared<v1::Request>();
+    inboxes[Place(owner)] = (request->mutable_sum()->*step)();
+    requests[owner] = request;
+  }
+  for (const auto& [owner, reply] : replies) {
+    for (const v1::Parcel& parcel : reply.sum().parcels().parcels()) {
+      const auto inbox = inboxes.find(static_cast<int>(parcel.owner()));
+      if (inbox != inboxes.end()) AddParcel(*inbox->second, Place(owner), parcel.content());
+    }
+  }
+  return requests;
+}
+
+Requests SumRound::OnUploads(const Replies& replies) {
+  v1::SumRequest step;
+  for (const auto& [owner, reply] : replies) {
+    for (const Part part : {kCountsPart, kSumsPart}) {
+      const v1::Upload& upload = reply.sum().upload();
+      std::vector<Fixed> values = FixedFromBytes(part == kCountsPart ? upload.counts() : upload.sums(), options_.sizes[part]);
+      for (size_t i = 0; i < totals_[part].size(); ++i) values[i] += totals_[part][i];
+      totals_[part] = std::move(values);
+    }
+    counted_.push_back(Place(owner));
+    step.mutable_confirm()->add_counted(counted_.back());
+  }
+  return options_.round.empty() ? Requests() : ToEach(Counted(), step);
+}
+
+Requests SumRound::OpenSums() {
+  v1::SumRequest step;
+  *step.mutable_open_sums()->mutable_counts() = ToBytes(totals_[kCountsPart]);
+  return ToEach(present_, step);
+}
+
+void SumRound::Unmask(Part part, const Replies& replies) {
+  std::vector<std::map<int, std::string>> shares(roster_.size());
+  for (const auto& [holder, reply] : replies) {
+    for (const v1::Parcel& parcel : reply.sum().parcels().parcels()) {
+      ExpectOfPeer(parcel.owner() < roster_.size() && parcel.content().size() == kSecretBytes, "a malformed share");
+      const int place = IndexOf(circles_->Of(static_cast<int>(parcel.owner())), Place(holder));
+      ExpectOfPeer(place < circles_->size(), "a stranger's share");
+      shares[parcel.owner()][place] = parcel.content();
+    }
+  }
+  for (const int owner : shared_) {
+    if (Size(shares[owner]) < circles_->majority()) TooFewLeft();
+    const std::string secret = RecoverSecret(shares[owner]);
+    if (std::ranges::binary_search(counted_, owner)) {
+      AddMask(totals_[part], secret, Sign::kMinus);
+      continue;
+    }
+    // Its neighbours' edge masks are cancelled by those that it would have added.
+    const ExchangeKey key(secret);
+    ExpectOfPeer(key.Public() == keys_[owner].masks(part), "shares that do not fit together");
+    for (const int neighbour : circles_->Of(owner)) {
+      if (std::ranges::binary_search(counted_, neighbour)) {
+        AddEdgeMask(totals_[part], key, keys_[neighbour].masks(part), owner, neighbour);
+      }
+    }
+  }
+}
+
+}  // namespace covey

@@ -1,0 +1,65 @@
+#include "server/service/federation.h"
+
+#include "common/base/process.h"
+
+namespace covey {
+
+Federation::Federation(Store& store, Hub& hub, Member analyst, Listener listener)
+    : store_(store), hub_(hub), analyst_(std::move(analyst)), listener_(std::move(listener)) {}
+
+void Federation::CheckWanted() {
+  if (listener_.is_gone()) Fail("cancelled");
+  store_.Find(analyst_.key);
+}
+
+Hub::Caller Federation::CallerFor(const std::string& job) {
+  return {job, analyst_.name, listener_.report, [this] { CheckWanted(); }};
+}
+
+Catalogs Federation::ListCatalogs() {
+  Catalogs catalogs = store_.LastCatalogs();
+  v1::Request list;
+  list.mutable_list();
+  for (const auto& [owner, reply] : hub_.Ask(CallerFor(""), ToAll(catalogs, list))) {
+    store_.SetCatalog(owner, catalogs[owner] = reply.catalog());
+  }
+  return catalogs;
+}
+
+Venue::Job Federation::Begin() {
+  const std::string id = last_job_ = store_.AddJob(analyst_);
+  LogInfo(fmt::format("job {} begins, for {}", id, analyst_.name));
+  const std::shared_ptr<Requests> asked(new Requests, [this, id](const Requests* owners) {
+    v1::Request end;
+    end.mutable_end();
+    hub_.Tell(id, ToAll(*std::unique_ptr<const Requests>(owners), end));
+  });
+  return {id, [this, id, asked](const Requests& requests) {
+            CheckWanted();
+            for (const auto& [owner, request] : requests) asked->emplace(owner, nullptr);
+            return hub_.Ask(CallerFor(id), requests);
+          }};
+}
+
+void Federation::Report(const v1::Progress& progress) {
+  if (Clock::now() - last_report_ < std::chrono::milliseconds(100)) return;
+  last_report_ = Clock::now();
+  CheckWanted();
+  listener_.report(progress);
+}
+
+void Federation::Save(const v1::Fit& fit, const v1::Totals& totals) {
+  CheckWanted();
+  store_.SaveFit(fit, totals);
+  LogInfo(fmt::format("job {} is done", fit.id()));
+}
+
+v1::SavedFit Federation::Load(const std::string& id, bool with_totals) { return store_.LoadFit(id, analyst_, with_totals); }
+
+void Federation::RecordFailure(const std::string& error) {
+  if (last_job_.empty()) return;
+  store_.FailJob(last_job_, error);
+  LogWarning(fmt::format("job {} failed: {}", last_job_, error));
+}
+
+}  // namespace covey
