@@ -1,4 +1,4 @@
-covey_library(covey_cli session report sim)
+covey_library(covey_cli session report sim bandit demo)
 target_link_libraries(covey_cli PUBLIC covey_client covey_server)
 
 covey_program(covey program)

@@ -1,4 +1,4 @@
-covey_library(covey_client data plan engine cofactor fsql pool policy job daemon import)
+covey_library(covey_client data plan engine cofactor fsql pool policy job bandit daemon import)
 target_link_libraries(covey_client PUBLIC covey_common)
 
 covey_program(covey-client program)

@@ -1,4 +1,4 @@
-covey_library(covey_common base sqlite numeric model language tls link masking)
+covey_library(covey_common base sqlite numeric model language tls link masking bandit)
 # Highway compiles the kernels once for each instruction set, by including the file again.
 set_source_files_properties(numeric/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(covey_common PUBLIC ${PROJECT_SOURCE_DIR})

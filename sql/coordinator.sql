@@ -4,7 +4,7 @@
 CREATE TABLE members (
   key        BLOB PRIMARY KEY,  -- A hash of the public key.
   name       TEXT NOT NULL,
-  role       TEXT NOT NULL,     -- 'owner', 'analyst' or 'admin'.
+  role       TEXT NOT NULL,     -- 'owner', 'analyst', 'application' or 'admin'.
   last_seen  INTEGER NOT NULL,
   version    TEXT NOT NULL DEFAULT '',
   catalog    BLOB NOT NULL DEFAULT x'',  -- An owner's last covey.v1.Catalog.

@@ -15,13 +15,15 @@ template <class Options>
 std::pair<CLI::App*, Options*> AddAnalystCommand(CLI::App& app, const std::string& name, const std::string& description,
                                                  std::function<void(const Options&)> run) {
   const auto added = AddCommand<Options>(app, name, description, std::move(run));
-  added.first->add_option("--profile", added.second->target.profile, "Your profile for the federation")->envname("COVEY_PROFILE");
+  added.first->add_option("--profile", added.second->target.profile, "Your profile for the federation")
+      ->envname("COVEY_PROFILE");
   added.first->add_flag("--json", added.second->json, "Print JSON");
   return added;
 }
 
 inline void AddFilesOption(CLI::App& command, Target& target) {
-  command.add_option("--db", target.files, "Use your own SQLite files as the owners; one for each --db")->allow_extra_args(false);
+  command.add_option("--db", target.files, "Use your own SQLite files as the owners; one for each --db")
+      ->allow_extra_args(false);
 }
 
 // fit, explain, summary and tables.
@@ -30,6 +32,7 @@ void DefineQueryCommands(CLI::App& app);
 void DefineResultCommands(CLI::App& app);
 // invite, login, owners, analysts and revoke.
 void DefineMemberCommands(CLI::App& app);
+void DefineBanditCommands(CLI::App& app);
 // sim and demo. `command` is what follows `--`.
 void DefineTrialCommands(CLI::App& app, const std::vector<std::string>& command);
 

@@ -8,10 +8,13 @@ int main(int argc, char** argv) {
   return covey::RunProgram("covey", "Regressions and bandits over databases that stay with their owners",
                            static_cast<int>(end - argv), argv, [&](CLI::App& app) {
                              app.add_option_function<std::string>(
-                                    "--profile", [](const std::string& file) { setenv("COVEY_PROFILE", file.c_str(), 1); },
-                                    "Your profile for the federation")->trigger_on_parse();
+                                    "--profile",
+                                    [](const std::string& file) { setenv("COVEY_PROFILE", file.c_str(), 1); },
+                                    "Your profile for the federation")
+                                 ->trigger_on_parse();
                              covey::DefineQueryCommands(app);
                              covey::DefineResultCommands(app);
+                             covey::DefineBanditCommands(app);
                              covey::DefineMemberCommands(app);
                              covey::DefineTrialCommands(app, {std::min(end + 1, argv + argc), argv + argc});
                            });

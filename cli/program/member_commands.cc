@@ -8,7 +8,7 @@ namespace {
 
 struct MemberOptions : CommonOptions {
   std::string name;
-  bool analyst = false;
+  std::string role = "owner";
   uint32_t uses = 1;
   std::string expires = "7d";
 };
@@ -16,7 +16,7 @@ struct MemberOptions : CommonOptions {
 void Invite(const MemberOptions& options) {
   v1::Invitation invitation;
   invitation.set_name(options.name);
-  invitation.set_analyst(options.analyst);
+  invitation.set_role(options.role);
   invitation.set_uses(options.uses);
   invitation.set_seconds(ParseDuration(options.expires));
   CheckName(options.name);
@@ -27,7 +27,7 @@ void Invite(const MemberOptions& options) {
 void Login(const MemberOptions& options) {
   const v1::Token token = ParseToken(options.name);
   const Path& file = options.target.profile;
-  if (!token.analyst()) Fail<UsageError>("that token is an owner's; use it with `covey-client join`");
+  if (token.owner()) Fail<UsageError>("that token is an owner's; use it with `covey-client join`");
   if (file.empty()) Fail<UsageError>("say where to keep the new profile, with --profile FILE");
   if (std::filesystem::exists(file)) Fail("{} exists; choose another file with --profile", file.string());
   // The file is tried before the token is spent.
@@ -35,19 +35,24 @@ void Login(const MemberOptions& options) {
   std::filesystem::remove(file);
   const Profile profile = Enrol(token);
   profile.Write(file);
-  fmt::print("Enrolled as {}. Use it with:  export COVEY_PROFILE={}\n", Printable(profile.name), ShellWord(std::filesystem::absolute(file).string()));
+  fmt::print("Enrolled as {}. Use it with:  export COVEY_PROFILE={}\n", Printable(profile.name),
+             ShellWord(std::filesystem::absolute(file).string()));
 }
 
 }  // namespace
 
 void DefineMemberCommands(CLI::App& app) {
-  const auto [invite, of_invite] = AddAnalystCommand<MemberOptions>(app, "invite", "Print a token with which an owner or analyst enrols", Invite);
-  invite->add_option("name", of_invite->name, "The member's name; with --uses, the prefix of NAME-1, NAME-2 ...")->required();
-  invite->add_flag("--analyst", of_invite->analyst, "Invite an analyst, not an owner");
+  const auto [invite, of_invite] =
+      AddAnalystCommand<MemberOptions>(app, "invite", "Print a token with which an owner or analyst enrols", Invite);
+  invite->add_option("name", of_invite->name, "The member's name; with --uses, the prefix of NAME-1, NAME-2 ...")
+      ->required();
+  invite->add_flag("--analyst{analyst},--application{application}", of_invite->role,
+                   "Not an owner, but an analyst, or an application that may only choose and reward");
   invite->add_option("--uses", of_invite->uses, "How many may enrol with it")->capture_default_str();
   invite->add_option("--expires", of_invite->expires, "After how long, such as 12h")->capture_default_str();
 
-  const auto [login, of_login] = AddAnalystCommand<MemberOptions>(app, "login", "Turn an analyst's token into a profile", Login);
+  const auto [login, of_login] =
+      AddAnalystCommand<MemberOptions>(app, "login", "Turn an analyst's or application's token into a profile", Login);
   login->add_option("token", of_login->name, "The token")->required();
 
   for (const bool owners : {true, false}) {
@@ -57,10 +62,11 @@ void DefineMemberCommands(CLI::App& app) {
     });
   }
 
-  const auto [revoke, of_revoke] = AddAnalystCommand<MemberOptions>(app, "revoke", "Cut off a member, or withdraw an invitation", [](const auto& options) {
-    Remote(options.target.profile).Revoke(options.name);
-    options.json ? PrintJson({{"revoked", options.name}}) : fmt::print("{} is revoked.\n", options.name);
-  });
+  const auto [revoke, of_revoke] = AddAnalystCommand<MemberOptions>(
+      app, "revoke", "Cut off a member, or withdraw an invitation", [](const auto& options) {
+        Remote(options.target.profile).Revoke(options.name);
+        options.json ? PrintJson({{"revoked", options.name}}) : fmt::print("{} is revoked.\n", options.name);
+      });
   revoke->add_option("name", of_revoke->name, "Its name")->required();
 }
 

@@ -31,11 +31,13 @@ void Explain(const QueryOptions& options) {
   *task.mutable_explain() = ParseQuery(text, session.ListTables());
   const v1::Explanation explanation = session.Run(task).explanation();
   if (options.sql && explanation.sql().empty()) Fail("the model is too wide for plain SQL; use fewer terms");
-  if (options.json) return PrintJson({{"plan", explanation.plan()}, {"width", explanation.width()}, {"sql", explanation.sql()}});
+  if (options.json)
+    return PrintJson({{"plan", explanation.plan()}, {"width", explanation.width()}, {"sql", explanation.sql()}});
   if (options.sql) return fmt::print("{}", explanation.sql());
   fmt::print("{}\nWidth {:.3g}: {}.\n", Printable(explanation.plan(), /*keep_line_breaks=*/true), explanation.width(),
-             explanation.width() == 1 ? "time is linear in the size of the tables"
-                                      : fmt::format("tables of N rows take time N^{:.3g} at worst", explanation.width()));
+             explanation.width() == 1
+                 ? "time is linear in the size of the tables"
+                 : fmt::format("tables of N rows take time N^{:.3g} at worst", explanation.width()));
 }
 
 void Summary(const QueryOptions& options) {
@@ -61,7 +63,8 @@ v1::SolveOptions SolverText::Parse() const {
   options.set_ridge(ridge);
   options.set_lasso(lasso);
   options.set_fm_rank(fm);
-  if (!cv.empty()) options.set_cross_validate(cv == "ridge" ? v1::SolveOptions::PENALTY_RIDGE : v1::SolveOptions::PENALTY_LASSO);
+  if (!cv.empty())
+    options.set_cross_validate(cv == "ridge" ? v1::SolveOptions::PENALTY_RIDGE : v1::SolveOptions::PENALTY_LASSO);
   return options;
 }
 
@@ -84,21 +87,22 @@ void DefineQueryCommands(CLI::App& app) {
   AddOwnerOptions(*fit, *of_fit);
   of_fit->solver.AddTo(*fit);
 
-  const auto [explain, of_explain] = AddAnalystCommand<QueryOptions>(app, "explain", "Show how an owner would compute a fit", Explain);
+  const auto [explain, of_explain] =
+      AddAnalystCommand<QueryOptions>(app, "explain", "Show how an owner would compute a fit", Explain);
   AddModelOptions(*explain, of_explain->text);
   AddOwnerOptions(*explain, *of_explain);
   explain->add_flag("--sql", of_explain->sql, "Print plain SQL that gives the same cofactors");
 
-  const auto [summary, of_summary] =
-      AddAnalystCommand<QueryOptions>(app, "summary", "Count, missing, sum, mean and standard deviation of columns", Summary);
+  const auto [summary, of_summary] = AddAnalystCommand<QueryOptions>(
+      app, "summary", "Count, missing, sum, mean and standard deviation of columns", Summary);
   summary->add_option("columns", of_summary->columns, "Columns, or functions of them")->required();
   AddJoinOptions(*summary, of_summary->text);
   AddOwnerOptions(*summary, *of_summary);
   summary->add_option("--by", of_summary->by, "A category to group by");
 
-  const auto [tables, of_tables] = AddAnalystCommand<CommonOptions>(app, "tables", "List the tables and columns that are shared", [](const auto& options) {
-    PrintTables(Session(options.target).ListCatalogs(), options.json);
-  });
+  const auto [tables, of_tables] = AddAnalystCommand<CommonOptions>(
+      app, "tables", "List the tables and columns that are shared",
+      [](const auto& options) { PrintTables(Session(options.target).ListCatalogs(), options.json); });
   AddFilesOption(*tables, of_tables->target);
 }
 

@@ -63,12 +63,14 @@ void PrintPredictions(Statement rows, bool json) {
   }
   if (json) fmt::print("]}}\n");
   if (unscored > 0) {
-    LogWarning(fmt::format("no prediction for {}, with a gap, text in a number, or a level that the fit has not seen", Counted(unscored, "row")));
+    LogWarning(fmt::format("no prediction for {}, with a gap, text in a number, or a level that the fit has not seen",
+                           Counted(unscored, "row")));
   }
 }
 
 void PredictRows(const ResultOptions& options) {
-  if (options.csv.empty() == options.database.empty()) Fail<UsageError>("give the rows to score either as a CSV file or with --db");
+  if (options.csv.empty() == options.database.empty())
+    Fail<UsageError>("give the rows to score either as a CSV file or with --db");
   const v1::Fit fit = options.Load();
   if (!options.database.empty()) {
     return PrintPredictions(Predict(fit, Snapshot({options.database}).connection(), options.table), options.json);
@@ -98,7 +100,8 @@ void DefineResultCommands(CLI::App& app) {
   of_refit->solver.AddTo(*refit);
 
   const auto [exporting, of_export] = add("export", "Write a fit as JSON, CSV or a SQL expression", Export);
-  exporting->add_option("--format", of_export->format, "json, csv or sql")->check(CLI::IsMember({"json", "csv", "sql"}));
+  exporting->add_option("--format", of_export->format, "json, csv or sql")
+      ->check(CLI::IsMember({"json", "csv", "sql"}));
 
   const auto [predict, of_predict] = add("predict", "Score a CSV file or a database, and print CSV", PredictRows);
   predict->add_option("file", of_predict->csv, "A CSV file with the fit's columns, or - for standard input");

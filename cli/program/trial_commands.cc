@@ -1,3 +1,4 @@
+#include "cli/demo/demo.h"
 #include "cli/program/commands.h"
 #include "cli/sim/simulation.h"
 
@@ -14,8 +15,8 @@ void Simulate(const SimOptions& options, const std::vector<std::string>& command
   const Simulation simulation(options.files, {.open = options.open});
   if (command.empty()) {
     fmt::print("export COVEY_PROFILE={}\n", ShellWord(simulation.profile().string()));
-    fmt::print(stderr, "{} online, with their folders in {}. Ctrl-C stops them.\n", Counted(Size(options.files), "owner"),
-               simulation.home(0).parent_path().string());
+    fmt::print(stderr, "{} online, with their folders in {}. Ctrl-C stops them.\n",
+               Counted(Size(options.files), "owner"), simulation.home(0).parent_path().string());
     std::fflush(stdout);
     signals.Wait();
     return;
@@ -33,10 +34,13 @@ void Simulate(const SimOptions& options, const std::vector<std::string>& command
 }  // namespace
 
 void DefineTrialCommands(CLI::App& app, const std::vector<std::string>& command) {
-  const auto [sim, of_sim] = AddCommand<SimOptions>(app, "sim", "Run files as a real federation on this machine",
-                                                    [command](const SimOptions& options) { Simulate(options, command); });
+  const auto [sim, of_sim] =
+      AddCommand<SimOptions>(app, "sim", "Run files as a real federation on this machine",
+                             [command](const SimOptions& options) { Simulate(options, command); });
   sim->add_option("files", of_sim->files, "A SQLite file for each owner; then, after --, a command to run")->required();
   sim->add_flag("--open", of_sim->open, "No limits and everything allowed, but still masked");
+
+  app.add_subcommand("demo", "Make up a chain of shops, and show a fit and a bandit across them")->callback(RunDemo);
 }
 
 }  // namespace covey

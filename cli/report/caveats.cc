@@ -21,23 +21,30 @@ std::vector<std::string> Caveats(const v1::Fit& fit) {
           [&](int c) { return fmt::format("{} in {}", WithCommas(fit.lost_to_column(c)), ColumnName(model, c)); }));
   // Each owner counts a pooled table's rows again, so their totals say nothing.
   add("Rows with no partner in the join:",
-      Map(Filter(Iota(fit.tables_size()), [&](int t) { return fit.tables(t).unmatched() > 0 && !model.tables(t).pooled(); }), [&](int t) {
-        return fmt::format("{} of {} in {}", WithCommas(fit.tables(t).unmatched()), WithCommas(fit.tables(t).rows()), model.tables(t).alias());
-      }));
+      Map(Filter(Iota(fit.tables_size()),
+                 [&](int t) { return fit.tables(t).unmatched() > 0 && !model.tables(t).pooled(); }),
+          [&](int t) {
+            return fmt::format("{} of {} in {}", WithCommas(fit.tables(t).unmatched()),
+                               WithCommas(fit.tables(t).rows()), model.tables(t).alias());
+          }));
   const int label = LabelTable(model);
   if (fit.rows() > fit.tables(label).used()) {
-    notes.push_back(fmt::format("The join repeats each row of {}, which holds the label, {}{:.4g} times on average. Repeats are "
-                                "not independent, so the standard errors run small.", model.tables(label).alias(),
-                                model.tables(label).pooled() ? "at least " : "", fit.rows() / fit.tables(label).used()));
+    notes.push_back(
+        fmt::format("The join repeats each row of {}, which holds the label, {}{:.4g} times on average. Repeats are "
+                    "not independent, so the standard errors run small.",
+                    model.tables(label).alias(), model.tables(label).pooled() ? "at least " : "",
+                    fit.rows() / fit.tables(label).used()));
   }
   add("NATURAL JOIN matched on", ToVector(fit.query().natural_matches()));
-  add("Rare levels are merged into (other) in", Map(fit.lumped_factors(), [&](int f) { return model.factors(f).name(); }));
+  add("Rare levels are merged into (other) in",
+      Map(fit.lumped_factors(), [&](int f) { return model.factors(f).name(); }));
   add("Only one level has rows, so there is no contrast, in",
-      Map(Filter(Iota(model.factors_size()), [&](int f) {
-            return fit.levels().factors(f).values_size() + Contains(fit.lumped_factors(), f) == 1;
-          }), [&](int f) { return model.factors(f).name(); }));
+      Map(Filter(Iota(model.factors_size()),
+                 [&](int f) { return fit.levels().factors(f).values_size() + Contains(fit.lumped_factors(), f) == 1; }),
+          [&](int f) { return model.factors(f).name(); }));
   add("Aliased, since the earlier terms explain them:",
-      Map(Filter(fit.coefficients(), [](const v1::Coefficient& term) { return std::isnan(term.estimate()); }), &v1::Coefficient::name));
+      Map(Filter(fit.coefficients(), [](const v1::Coefficient& term) { return std::isnan(term.estimate()); }),
+          &v1::Coefficient::name));
   return notes;
 }
 

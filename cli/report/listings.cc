@@ -16,7 +16,8 @@ void PrintTables(const Catalogs& catalogs, bool json) {
     std::string type;
     std::vector<std::string> owners;
   };
-  const auto note = [](std::vector<Shared>& list, const std::string& name, const std::string& type, const std::string& owner) {
+  const auto note = [](std::vector<Shared>& list, const std::string& name, const std::string& type,
+                       const std::string& owner) {
     auto same = std::ranges::find_if(list, [&](const Shared& other) { return SameName(other.name, name); });
     if (same == list.end()) same = list.insert(same, {name, type, {}});
     same->owners.push_back(owner);
@@ -28,7 +29,8 @@ void PrintTables(const Catalogs& catalogs, bool json) {
     if (!catalog.unreadable().empty()) LogWarning(fmt::format("at {}: {}", owner, catalog.unreadable()));
     for (const v1::Catalog::Entry& table : catalog.tables()) {
       std::vector<Shared>& of_table = columns[note(tables, table.name(), "", owner)];
-      for (int c = 0; c < std::min(table.columns_size(), table.types_size()); ++c) note(of_table, table.columns(c), table.types(c), owner);
+      for (int c = 0; c < std::min(table.columns_size(), table.types_size()); ++c)
+        note(of_table, table.columns(c), table.types(c), owner);
     }
   }
 
@@ -42,7 +44,8 @@ void PrintTables(const Catalogs& catalogs, bool json) {
       rows.push_back({"  " + name, type, owners == tables[t].owners ? "" : "only at " + Listing(owners)});
     }
   }
-  json ? PrintJson({{"tables", listed}}) : fmt::print("{}", rows.empty() ? "No table is shared.\n" : Columns(rows, "lll"));
+  json ? PrintJson({{"tables", listed}})
+       : fmt::print("{}", rows.empty() ? "No table is shared.\n" : Columns(rows, "lll"));
 }
 
 void PrintSummary(const v1::Event::Summary& summary, const std::string& by, bool json) {
@@ -50,11 +53,17 @@ void PrintSummary(const v1::Event::Summary& summary, const std::string& by, bool
   Json listed = Json::array();
   std::vector<std::vector<std::string>> rows = {{"column", by, "count", "missing", "sum", "mean", "std. dev."}};
   for (const v1::SummaryRow& row : summary.rows()) {
-    listed.push_back({{"column", row.column()}, {"level", row.level().empty() ? Json() : Json(row.level())},
-                      {"group", by.empty() ? Json() : Json(row.group())}, {"count", JsonCount(row.count())},
-                      {"missing", JsonCount(row.missing())}, {"sum", row.sum()}, {"mean", row.mean()}, {"std_dev", row.std_dev()}});
-    rows.push_back({row.column() + (row.level().empty() ? "" : "[" + row.level() + "]"), row.group(), WithCommas(row.count()),
-                    std::isnan(row.missing()) ? "" : WithCommas(row.missing()), figure(row.sum()), figure(row.mean()), figure(row.std_dev())});
+    listed.push_back({{"column", row.column()},
+                      {"level", row.level().empty() ? Json() : Json(row.level())},
+                      {"group", by.empty() ? Json() : Json(row.group())},
+                      {"count", JsonCount(row.count())},
+                      {"missing", JsonCount(row.missing())},
+                      {"sum", row.sum()},
+                      {"mean", row.mean()},
+                      {"std_dev", row.std_dev()}});
+    rows.push_back({row.column() + (row.level().empty() ? "" : "[" + row.level() + "]"), row.group(),
+                    WithCommas(row.count()), std::isnan(row.missing()) ? "" : WithCommas(row.missing()),
+                    figure(row.sum()), figure(row.mean()), figure(row.std_dev())});
   }
   json ? PrintJson({{"columns", listed}}) : fmt::print("{}", Columns(rows, "llrrrrr"));
 }
@@ -66,8 +75,12 @@ void PrintMembers(const v1::Members& members, bool owners, bool json) {
   for (const v1::Members::Member& member : members.members()) {
     if ((member.role() == role::kOwner) != owners) continue;
     if (owners) {
-      listed.push_back({{"name", member.name()}, {"online", member.online()}, {"last_contact", Timestamp(member.last_seen())}, {"version", member.version()}});
-      rows.push_back({member.name(), member.online() ? "online" : "offline", Timestamp(member.last_seen()), member.version()});
+      listed.push_back({{"name", member.name()},
+                        {"online", member.online()},
+                        {"last_contact", Timestamp(member.last_seen())},
+                        {"version", member.version()}});
+      rows.push_back(
+          {member.name(), member.online() ? "online" : "offline", Timestamp(member.last_seen()), member.version()});
     } else {
       listed.push_back({{"name", member.name()}, {"role", member.role()}});
       rows.push_back({member.name(), member.role()});

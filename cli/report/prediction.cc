@@ -20,7 +20,8 @@ std::string SumSql(std::span<const std::string> parts) {
 
 class PredictionWriter {
  public:
-  PredictionWriter(const v1::Fit& fit, ColumnSql stored) : fit_(fit), model_(fit.query().model()), stored_(std::move(stored)) {}
+  PredictionWriter(const v1::Fit& fit, ColumnSql stored)
+      : fit_(fit), model_(fit.query().model()), stored_(std::move(stored)) {}
 
   std::string Write() const {
     std::vector<std::string> parts;
@@ -39,8 +40,9 @@ class PredictionWriter {
     }
     // Σ_{i<j} ⟨vᵢ, vⱼ⟩xᵢxⱼ is half of Σₖ (Σᵢ vᵢₖxᵢ)² − Σᵢ (vᵢₖxᵢ)².
     for (int k = 0; k < fit_.options().fm_rank(); ++k) {
-      const auto embedded = Map(Filter(fit_.coefficients(), [](const auto& term) { return !term.embedding().empty(); }),
-                                [&](const v1::Coefficient& term) { return RealSql(term.embedding(k)) + Feature(term); });
+      const auto embedded =
+          Map(Filter(fit_.coefficients(), [](const auto& term) { return !term.embedding().empty(); }),
+              [&](const v1::Coefficient& term) { return RealSql(term.embedding(k)) + Feature(term); });
       const auto squares = Map(embedded, [](const std::string& part) { return "pow(" + part + ", 2)"; });
       parts.push_back(fmt::format("(pow({}, 2) - ({})) / 2", SumSql(embedded), SumSql(squares)));
     }
@@ -59,7 +61,9 @@ class PredictionWriter {
     });
   }
 
-  std::string NamedLevels(int factor) const { return "(" + Join(Map(fit_.levels().factors(factor).values(), ValueSql), ", ") + ")"; }
+  std::string NamedLevels(int factor) const {
+    return "(" + Join(Map(fit_.levels().factors(factor).values(), ValueSql), ", ") + ")";
+  }
 
   std::string Feature(const v1::Coefficient& term) const {
     std::string sql;
@@ -84,21 +88,27 @@ std::string Qualified(const v1::Model& model, int column) {
 
 std::string PredictionSql(const v1::Fit& fit) {
   const v1::Model& model = fit.query().model();
-  return PredictionWriter(fit, [&](int column) {
-    // In backticks, since SQLite takes an unknown "name" for a string.
-    return model.tables_size() > 1 ? Qualified(model, column) : Quoted(model.columns(column).name(), "`", "``");
-  }).Write();
+  return PredictionWriter(fit,
+                          [&](int column) {
+                            // In backticks, since SQLite takes an unknown "name" for a string.
+                            return model.tables_size() > 1 ? Qualified(model, column)
+                                                           : Quoted(model.columns(column).name(), "`", "``");
+                          })
+      .Write();
 }
 
 Statement Predict(const v1::Fit& fit, Database& database, const std::string& table) {
   const v1::Model& model = fit.query().model();
   if (table.empty()) {
-    const auto tables = Map(model.tables(), [](const v1::Table& t) { return SqlName(t.name()) + " AS " + SqlName(t.alias()); });
+    const auto tables =
+        Map(model.tables(), [](const v1::Table& t) { return SqlName(t.name()) + " AS " + SqlName(t.alias()); });
     const auto equalities = Map(model.equalities(), [&](const v1::Equality& equality) {
-      return Qualified(model, static_cast<int>(equality.left())) + " = " + Qualified(model, static_cast<int>(equality.right()));
+      return Qualified(model, static_cast<int>(equality.left())) + " = " +
+             Qualified(model, static_cast<int>(equality.right()));
     });
     try {
-      return database.Prepare(fmt::format("SELECT *, {} AS prediction FROM {}{}", PredictionSql(fit), Join(tables, ", "), WhereSql(equalities)));
+      return database.Prepare(fmt::format("SELECT *, {} AS prediction FROM {}{}", PredictionSql(fit),
+                                          Join(tables, ", "), WhereSql(equalities)));
     } catch (const SqliteError& error) {
       Fail("{}; to score one flat table in place of the fit's join, name it with --table", error.what());
     }
@@ -110,13 +120,16 @@ Statement Predict(const v1::Fit& fit, Database& database, const std::string& tab
   const auto flat = [&](int column) {
     const std::string qualified = ColumnName(model, column);
     const std::string& name = HasColumn(entry, qualified) ? qualified : model.columns(column).name();
-    if (!HasColumn(entry, name)) Fail("the rows to score have no column {}{}", name, Suggestion(name, ToVector(entry.columns())));
+    if (!HasColumn(entry, name))
+      Fail("the rows to score have no column {}{}", name, Suggestion(name, ToVector(entry.columns())));
     if (const int first = taken.emplace(name, column).first->second; first != column) {
-      Fail("the fit has both {} and {}; give the rows a column by each of those names", ColumnName(model, first), qualified);
+      Fail("the fit has both {} and {}; give the rows a column by each of those names", ColumnName(model, first),
+           qualified);
     }
     return "t." + SqlName(name);
   };
-  return database.Prepare(fmt::format("SELECT *, {} AS prediction FROM {} AS t", PredictionWriter(fit, flat).Write(), SqlName(table)));
+  return database.Prepare(
+      fmt::format("SELECT *, {} AS prediction FROM {} AS t", PredictionWriter(fit, flat).Write(), SqlName(table)));
 }
 
 }  // namespace covey

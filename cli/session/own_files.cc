@@ -28,11 +28,13 @@ std::vector<std::string> OwnerNames(const std::vector<Path>& files) {
   std::vector<std::string> names;
   for (auto file = files.begin(); file != files.end(); ++file) {
     std::error_code missing;
-    if (std::any_of(files.begin(), file, [&](const Path& other) { return std::filesystem::equivalent(*file, other, missing); })) {
+    if (std::any_of(files.begin(), file,
+                    [&](const Path& other) { return std::filesystem::equivalent(*file, other, missing); })) {
       Fail<UsageError>("{} is given twice, so its rows would count twice; give it once", file->string());
     }
     std::string stem = file->stem().string().substr(0, 50);
-    std::ranges::replace_if(stem, [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '-'; }, '_');
+    std::ranges::replace_if(
+        stem, [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '-'; }, '_');
     if (stem.empty() || !absl::ascii_isalnum(stem[0]) || SameName(stem, "admin")) stem.insert(0, "owner-");
     std::string name = stem;
     for (int copy = 2; HasName(names, name); ++copy) name = fmt::format("{}-{}", stem, copy);
@@ -41,7 +43,8 @@ std::vector<std::string> OwnerNames(const std::vector<Path>& files) {
   return names;
 }
 
-OwnFiles::OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report) : report_(std::move(report)) {
+OwnFiles::OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report)
+    : report_(std::move(report)) {
   for (size_t i = 0; const std::string& name : OwnerNames(files)) {
     files_[name] = files[i++];
     catalogs_[name] = ReadCatalog(files_[name]);
@@ -88,9 +91,11 @@ void OwnFiles::Save(const v1::Fit& fit, const v1::Totals& totals) {
 v1::SavedFit OwnFiles::Load(const std::string& id, bool /*with_totals*/) {
   CheckName(id);
   const Path file = SavedFits() / id;
-  if (!std::filesystem::exists(file)) Fail("there is no fit {} in {}; a fit's id is in the first line of its report", id, SavedFits().string());
+  if (!std::filesystem::exists(file))
+    Fail("there is no fit {} in {}; a fit's id is in the first line of its report", id, SavedFits().string());
   v1::SavedFit saved;
-  if (!saved.ParseFromString(ReadFile(file)) || saved.fit().id() != id) Fail("{} is damaged; run the fit again", file.string());
+  if (!saved.ParseFromString(ReadFile(file)) || saved.fit().id() != id)
+    Fail("{} is damaged; run the fit again", file.string());
   if (saved.format() > kSavedFitFormat) Fail("{} was written by a newer Covey; upgrade this one", file.string());
   return saved;
 }

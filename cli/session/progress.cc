@@ -32,7 +32,8 @@ void ProgressLine::Show(const std::stop_token& stop) {
   std::string shown;
   std::condition_variable_any stopped;
   std::unique_lock lock(mutex_);
-  for (int seconds = 1; !stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); }); ++seconds) {
+  for (int seconds = 1; !stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); });
+       ++seconds) {
     const std::string line = Line();
     if (terminal) {
       fmt::print(stderr, "\r\033[K\033[?7l{} s  {}\033[?7h", seconds, line);

@@ -22,6 +22,10 @@ class Remote {
   std::string Invite(const v1::Invitation& invitation) const;
   void Revoke(const std::string& name) const;
 
+  v1::BanditReports Manage(const v1::BanditCommand& command) const;
+  v1::ChooseReply Choose(const v1::ChooseRequest& request) const;
+  v1::RewardReply Reward(const v1::RewardRequest& request) const;
+
  private:
   std::string address_;
   std::shared_ptr<grpc::Channel> channel_;

@@ -17,7 +17,8 @@ void Unite(v1::Catalog::Entry& united, const v1::Catalog::Entry& table) {
 
 Session::Session(const Target& target) : Session(target, !target.files.empty()) {}
 
-Session::Session(const Target& target, const std::string& id) : Session({target.profile}, id.starts_with(OwnFiles::kIdPrefix)) {}
+Session::Session(const Target& target, const std::string& id)
+    : Session({target.profile}, id.starts_with(OwnFiles::kIdPrefix)) {}
 
 Session::Session(const Target& target, bool own) {
   if (own) {
@@ -30,7 +31,8 @@ Session::Session(const Target& target, bool own) {
 v1::Event Session::Run(const v1::Task& task) {
   ProgressLine progress;
   progress_ = &progress;
-  return own_ ? Analyse(task, *own_) : remote_->Analyse(task, [&](const v1::Progress& update) { progress.Update(update); });
+  return own_ ? Analyse(task, *own_)
+              : remote_->Analyse(task, [&](const v1::Progress& update) { progress.Update(update); });
 }
 
 Catalogs Session::ListCatalogs() {
@@ -48,9 +50,11 @@ Tables Session::ListTables() {
   std::vector<v1::Catalog::Entry> united;
   for (const auto& [owner, catalog] : catalogs) {
     if (!catalog.unreadable().empty() && catalogs.size() == 1) Fail("at {}: {}", owner, catalog.unreadable());
-    if (!catalog.unreadable().empty()) tables.if_unknown = "no owner that can read its data shares a table {} (see `covey tables`)";
+    if (!catalog.unreadable().empty())
+      tables.if_unknown = "no owner that can read its data shares a table {} (see `covey tables`)";
     for (const v1::Catalog::Entry& table : catalog.tables()) {
-      const auto same = std::ranges::find_if(united, [&](const auto& other) { return SameName(other.name(), table.name()); });
+      const auto same =
+          std::ranges::find_if(united, [&](const auto& other) { return SameName(other.name(), table.name()); });
       same == united.end() ? united.push_back(table) : Unite(*same, table);
     }
   }

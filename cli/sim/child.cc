@@ -49,7 +49,9 @@ Child::Child(const std::vector<std::string>& command, const Options& options) {
   std::vector<std::string> environment = options.environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
-    const auto replaces = [&](const std::string& given) { return given.starts_with(inherited.substr(0, inherited.find('=') + 1)); };
+    const auto replaces = [&](const std::string& given) {
+      return given.starts_with(inherited.substr(0, inherited.find('=') + 1));
+    };
     if (std::ranges::none_of(options.environment, replaces)) environment.emplace_back(inherited);
   }
   std::optional<Descriptor> log;
@@ -76,7 +78,8 @@ void Child::Signal(int signal) {
 
 std::optional<int> Child::Reap(int flags) {
   int status = 0;
-  if (!status_ && waitpid(pid_, &status, flags) == pid_) status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  if (!status_ && waitpid(pid_, &status, flags) == pid_)
+    status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   return status_;
 }
 

@@ -40,7 +40,8 @@ int FreePort() {
 
 bool IsListening(int port) { return TryPort(port, connect) != 0; }
 
-Simulation::Simulation(const std::vector<Path>& files, const Options& options) : options_(options), owners_(OwnerNames(files)) {
+Simulation::Simulation(const std::vector<Path>& files, const Options& options)
+    : options_(options), owners_(OwnerNames(files)) {
   const auto catalogs = Map(files, ReadCatalog);
   const int port = FreePort();
   Authority::Create(folder_ / "coordinator", fmt::format("127.0.0.1:{}", port));
@@ -52,6 +53,7 @@ Simulation::Simulation(const std::vector<Path>& files, const Options& options) :
   InParallel(Size(files), 2 * Cores(), [&](int owner, int /*thread*/) {
     v1::Invitation invitation;
     invitation.set_name(owners_[owner]);
+    invitation.set_role(std::string(role::kOwner));
     invitation.set_uses(1);
     invitation.set_seconds(600);
     JoinFederation(remote.Invite(invitation), home(owner), files[owner]);
@@ -61,7 +63,8 @@ Simulation::Simulation(const std::vector<Path>& files, const Options& options) :
     });
   });
   for (int owner = 0; owner < Size(files); ++owner) Start("covey-client", home(owner));
-  WaitUntil([&] { return std::ranges::count_if(remote.Members().members(), &v1::Members::Member::online) == Size(files); });
+  WaitUntil(
+      [&] { return std::ranges::count_if(remote.Members().members(), &v1::Members::Member::online) == Size(files); });
 }
 
 Simulation::~Simulation() {
@@ -72,7 +75,8 @@ Path Simulation::profile() const { return Authority::AdminProfile(folder_ / "coo
 
 void Simulation::Start(const char* program, const Path& folder) {
   const std::vector<std::string> command = {options_.programs / program, "run", "--dir", folder};
-  children_.emplace_back(std::piecewise_construct, std::tuple(folder / "log"), std::tuple(command, Child::Options{folder / "log"}));
+  children_.emplace_back(std::piecewise_construct, std::tuple(folder / "log"),
+                         std::tuple(command, Child::Options{folder / "log"}));
 }
 
 void Simulation::WaitUntil(const std::function<bool()>& ready) {

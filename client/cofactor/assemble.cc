@@ -8,7 +8,9 @@
 namespace covey {
 namespace {
 
-const int64_t* CellCodes(const Slab& slab, int cell) { return slab.codes.data() + slab.codes.size() / slab.cells * cell; }
+const int64_t* CellCodes(const Slab& slab, int cell) {
+  return slab.codes.data() + slab.codes.size() / slab.cells * cell;
+}
 
 int FoldOf(const Layout& layout, const Slab& slab, int cell) {
   return layout.model().folds() ? static_cast<int>(CellCodes(slab, cell)[slab.categories.size()]) : 0;
@@ -97,7 +99,8 @@ Counts CountRows(const Layout& layout, const LocalSums& local, const Indices& fl
   counts.rows_with_gaps = local.rows_with_gaps;
   counts.owners = local.rows > 0 ? 1 : 0;
   // Beyond 2^53 rows, a count that was divided and multiplied may no longer be whole.
-  for (int column = 0; column < Size(local.lost); ++column) counts.columns[column].lost = std::round(local.lost[column]);
+  for (int column = 0; column < Size(local.lost); ++column)
+    counts.columns[column].lost = std::round(local.lost[column]);
   std::ranges::copy(local.tables, counts.tables.begin());
 
   CellFinder finder(layout, local);

@@ -106,7 +106,8 @@ std::vector<double> MeansOverJoin(const Basis& basis, const LocalSums& local) {
 }
 
 void CheckRange(const v1::Model& model, const Basis& basis, const LocalSums& local) {
-  auto squares = Map(BlockTotals(basis, local, /*squares=*/true), [](const Precise& sum) { return std::vector{Rounded(sum)}; });
+  auto squares =
+      Map(BlockTotals(basis, local, /*squares=*/true), [](const Precise& sum) { return std::vector{Rounded(sum)}; });
   AddCentres(basis, local.centres, squares);
   const double largest = std::ldexp(1, Fixed::kIntegerBits - limits::kFactorsInTerm - 1);
   for (int i = 0; i < basis.size(); ++i) {
@@ -155,12 +156,15 @@ bool IsIllConditioned(const v1::Model& model, const LocalSums& local, bool exact
   }
 
   const std::vector<Regressor> spanning = SpanningColumns(*layout, sums);
-  const auto is_count = [&](const Regressor& column) { return layout->basis().blocks()[column.block].variables.empty(); };
+  const auto is_count = [&](const Regressor& column) {
+    return layout->basis().blocks()[column.block].variables.empty();
+  };
   const std::vector<Regressor> counts = Filter(spanning, is_count);
   std::vector<Regressor> columns = Map(Layout::SparseOrder(counts), [&](int place) { return counts[place]; });
   Append(columns, Filter(spanning, std::not_fn(is_count)));
 
-  const auto squares = Map(columns, [&](const Regressor& column) { return layout->Entry(sums, column, column).ToDouble(); });
+  const auto squares =
+      Map(columns, [&](const Regressor& column) { return layout->Entry(sums, column, column).ToDouble(); });
   const Cholesky factors(layout->Gram<double>(sums, columns, std::vector<double>(columns.size())),
                          Map(squares, [](double square) { return 1e-11 * square; }));
   for (int j = Size(counts); j < Size(columns); ++j) {

@@ -15,7 +15,9 @@ namespace {
 void InspectTable(Database& database, const v1::Model& model, int table, ColumnFacts& facts) {
   const std::string& name = model.tables(table).name();
   const auto in_table = [&](int column) { return model.columns(column).table() == table; };
-  const auto names = [&](const Indices& columns) { return Map(columns, [&](int c) { return model.columns(c).name(); }); };
+  const auto names = [&](const Indices& columns) {
+    return Map(columns, [&](int c) { return model.columns(c).name(); });
+  };
   const Indices all = Filter(Iota(model.columns_size()), in_table);
   if (all.empty()) return;
   const std::vector<v1::Comparison> affinities = ReadAffinities(database, name, names(all));
@@ -27,7 +29,8 @@ void InspectTable(Database& database, const v1::Model& model, int table, ColumnF
   Indices valued = Filter(UsedColumns(model), in_table);
   for (const v1::Expression& filter : model.tables(table).filters()) Append(valued, ColumnsIn(filter));
   SortDistinct(valued);
-  const auto contents = ReadContents(database, name, names(valued), Map(valued, [&](int c) { return facts.comparisons[c]; }));
+  const auto contents =
+      ReadContents(database, name, names(valued), Map(valued, [&](int c) { return facts.comparisons[c]; }));
   for (int place = 0; place < Size(valued); ++place) facts.contents[valued[place]] = contents[place];
 }
 

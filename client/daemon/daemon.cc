@@ -34,6 +34,12 @@ class Link {
     hello.mutable_hello()->set_version(COVEY_VERSION);
     *hello.mutable_hello()->mutable_catalog() = owner_.SharedCatalog();
     Send(hello);
+    owner_.device().OnSyncWanted([this](const std::string& bandit) {
+      const std::lock_guard lock(mutex_);
+      wanted_syncs_.push_back(bandit);
+      changed_.notify_one();
+      return true;
+    });
     try {
       const std::jthread reporter([this](const std::stop_token& done) { ReportProgress(done); });
       FrameReader<v1::Request> reader;
@@ -79,12 +85,16 @@ class Link {
     if (std::exchange(idle_, false)) changed_.notify_one();
   }
 
-  // Tells the coordinator each second which requests are still being worked on, and sleeps while there are none.
+  // Tells the coordinator each second which requests are still being worked on, and passes on bandits' wishes for a
+  // sync, so that no decision waits for the network. It sleeps while there is neither.
   void ReportProgress(const std::stop_token& done) {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, done, [&] { return !idle_; }) && !done.stop_requested()) {
-      changed_.wait_for(lock, done, 1s, [] { return false; });
+    const auto wants_sync = [&] { return !wanted_syncs_.empty(); };
+    while (changed_.wait(lock, done, [&] { return !idle_ || wants_sync(); }) && !done.stop_requested()) {
+      changed_.wait_for(lock, done, 1s, wants_sync);
       std::vector<v1::Reply> reports;
+      for (const std::string& bandit : std::exchange(wanted_syncs_, {}))
+        reports.emplace_back().mutable_bandit()->set_want_sync(bandit);
       for (const Work& work : works_) {
         if (work.done || Clock::now() - work.start < 500ms) continue;
         v1::Reply& report = reports.emplace_back();
@@ -110,6 +120,7 @@ class Link {
   }
 
   void Drain() {
+    owner_.device().OnSyncWanted(nullptr);
     owner_.EndAll();
     for (Work& work : works_) work.thread.join();
   }
@@ -124,7 +135,8 @@ class Link {
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::list<Work> works_;  // Under mutex_, as is idle_.
+  std::list<Work> works_;  // Under mutex_, as are those below.
+  std::vector<std::string> wanted_syncs_;
   bool idle_ = true;
 };
 
@@ -145,13 +157,15 @@ void StayLinked(const Home& home, Owner& owner, const std::stop_token& stop) {
       if (stop.stop_requested()) return;
       const bool was_up = link && link->was_accepted();
       if (was_up) pause = kFirstPause;
-      if (std::exchange(last_reason, error.what()) != error.what() || was_up) LogWarning(last_reason + "; trying again");
+      if (std::exchange(last_reason, error.what()) != error.what() || was_up)
+        LogWarning(last_reason + "; trying again");
     }
     link.reset();
     // A fleet that lost its coordinator must not come back all at once.
     std::mutex mutex;
     std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, pause * std::uniform_real_distribution(0.5, 1.0)(jitter), [] { return false; });
+    std::condition_variable_any().wait_for(lock, stop, pause * std::uniform_real_distribution(0.5, 1.0)(jitter),
+                                           [] { return false; });
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "client/data/snapshot.h"
 #include "common/base/text.h"
+#include "common/model/value.h"
 #include "sql/data.h"
 
 namespace covey {
@@ -15,17 +16,6 @@ constexpr int kSampleRows = 101;
 
 std::string SelectSql(const std::string& table, std::span<const std::string> columns) {
   return fmt::format("SELECT {} FROM {}", Join(Map(columns, StoredSql), ", "), FromSql(table));
-}
-
-v1::Content ContentOf(sqlite3_value* value) {
-  const int type = sqlite3_value_type(value);
-  if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return v1::CONTENT_NUMBERS;
-  std::string_view text = BytesOf(value);
-  if (text.empty()) return v1::CONTENT_NOTHING;
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  const bool leading_zero = text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
-  if (sqlite3_value_numeric_type(value) == type) return v1::CONTENT_WORDS;
-  return leading_zero ? v1::CONTENT_CODES : v1::CONTENT_NUMBERS_AS_TEXT;
 }
 
 }  // namespace
@@ -57,7 +47,7 @@ v1::Catalog ReadCatalog(const Path& file) {
 }
 
 std::vector<v1::Comparison> ReadAffinities(Database& database, const std::string& table,
-                                            std::span<const std::string> columns) {
+                                           std::span<const std::string> columns) {
   // A table made from a SELECT declares each column by its affinity, which no other interface tells for a view.
   const std::string select = SelectSql(table, columns);
   database.Execute("DROP TABLE IF EXISTS temp.covey_types; CREATE TEMP TABLE covey_types AS " + select + " LIMIT 0");
@@ -67,7 +57,8 @@ std::vector<v1::Comparison> ReadAffinities(Database& database, const std::string
   for (int c = 0; c < Size(columns); ++c) {
     const char* type = sqlite3_column_decltype(copy.handle(), c);
     if (type != nullptr && *type != '\0') {
-      comparisons[c].set_affinity(SameName(type, "TEXT") ? v1::Comparison::AFFINITY_TEXT : v1::Comparison::AFFINITY_NUMERIC);
+      comparisons[c].set_affinity(SameName(type, "TEXT") ? v1::Comparison::AFFINITY_TEXT
+                                                         : v1::Comparison::AFFINITY_NUMERIC);
     } else if (sqlite3_column_origin_name(original.handle(), c) != nullptr) {
       comparisons[c].set_affinity(v1::Comparison::AFFINITY_BLOB);
     }
@@ -83,7 +74,8 @@ v1::Comparison::Collation ReadCollation(Database& database, const std::string& t
   return distinct == 3 ? v1::Comparison::COLLATION_NOCASE : v1::Comparison::COLLATION_RTRIM;
 }
 
-std::vector<v1::Content> ReadContents(Database& database, const std::string& table, std::span<const std::string> columns,
+std::vector<v1::Content> ReadContents(Database& database, const std::string& table,
+                                      std::span<const std::string> columns,
                                       std::span<const v1::Comparison> comparisons) {
   std::vector<v1::Content> contents(columns.size(), v1::CONTENT_NOTHING);
   const auto settled = [&](int c) {

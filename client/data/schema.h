@@ -15,12 +15,13 @@ v1::Catalog::Entry ReadEntry(Database& database, const std::string& table);
 
 // Sets the affinities alone.
 std::vector<v1::Comparison> ReadAffinities(Database& database, const std::string& table,
-                                            std::span<const std::string> columns);
+                                           std::span<const std::string> columns);
 
 v1::Comparison::Collation ReadCollation(Database& database, const std::string& table, const std::string& column);
 
 // Reads no further than it must: a column that stores one number is a number column, whatever else it holds.
-std::vector<v1::Content> ReadContents(Database& database, const std::string& table, std::span<const std::string> columns,
+std::vector<v1::Content> ReadContents(Database& database, const std::string& table,
+                                      std::span<const std::string> columns,
                                       std::span<const v1::Comparison> comparisons);
 
 struct Rowids {

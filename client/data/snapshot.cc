@@ -7,7 +7,8 @@
 namespace covey {
 namespace {
 
-int Authorize(void* context, int action, const char* table, const char* column, const char* database, const char* view) {
+int Authorize(void* context, int action, const char* table, const char* column, const char* database,
+              const char* view) {
   if (action == SQLITE_ATTACH) return SQLITE_DENY;
   if (action != SQLITE_READ || database == nullptr || std::string_view(database) != "main") return SQLITE_OK;
   // A view reads whatever its owner defined it to; SQLite has already asked about the view's own columns. Covey's
@@ -51,7 +52,9 @@ std::unique_ptr<Database> Snapshot::Begin(const Path& pooled, bool wait) {
   database->Execute("PRAGMA cache_size = -256; BEGIN; PRAGMA main.schema_version");
   if (access_.may_read) sqlite3_set_authorizer(handle, Authorize, &access_);
   if (access_.cancelled.stop_possible()) {
-    const auto stop = [](void* token) { return static_cast<int>(static_cast<std::stop_token*>(token)->stop_requested()); };
+    const auto stop = [](void* token) {
+      return static_cast<int>(static_cast<std::stop_token*>(token)->stop_requested());
+    };
     sqlite3_progress_handler(handle, 100'000, stop, &access_.cancelled);
   }
   return database;

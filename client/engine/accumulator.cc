@@ -54,7 +54,9 @@ class Accumulator<Real>::Chunk {
  private:
   static constexpr int kMostRows = 256;
 
-  const Payload<Real>& PayloadOf(int child) const { return live_.children[child]->payloads[program_.feeds[child].view->id]; }
+  const Payload<Real>& PayloadOf(int child) const {
+    return live_.children[child]->payloads[program_.feeds[child].view->id];
+  }
 
   // Pairs the row with every combination of items from this child and the later ones.
   void Expand(const Row& row, int child, Real weight) {
@@ -74,8 +76,10 @@ class Accumulator<Real>::Chunk {
     }
     for (int i = 0; i < Size(program_.levels); ++i) {
       const auto [source, place] = program_.levels[i];
-      cell_[i] = source < 0 ? live_.batch->codes(row.row)[live_.shape.first_category + place]
-                            : PayloadOf(source).levels[items_[source] * program_.feeds[source].view->categories.size() + place];
+      cell_[i] =
+          source < 0
+              ? live_.batch->codes(row.row)[live_.shape.first_category + place]
+              : PayloadOf(source).levels[items_[source] * program_.feeds[source].view->categories.size() + place];
     }
     const int slot = sums_.cells_.Insert(cell_.data());
     if (slot == sums_.size_) sums_.Grow(slot + 1);
@@ -186,7 +190,11 @@ Payload<Real> Accumulator<Real>::ToPayload(const std::vector<JoinSize<Real>>& si
 
 template <class Real>
 Slab Accumulator<Real>::ToSlab() {
-  Slab slab{.categories = program_.categories, .pairs = program_.pairs, .cells = size_, .codes = cells_.keys(), .rows = rows_};
+  Slab slab{.categories = program_.categories,
+            .pairs = program_.pairs,
+            .cells = size_,
+            .codes = cells_.keys(),
+            .rows = rows_};
   slab.sums.reserve(size_ * program_.outputs.size());
   for (size_t cell = 0; cell < size_; ++cell) {
     if (program_.categories.empty() && grouped_) slab.codes.push_back(static_cast<int64_t>(cell));

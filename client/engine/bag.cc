@@ -12,7 +12,8 @@ void BagJoin::Constrain(Indices places, const KeyIndex& tuples) {
     return std::lexicographical_compare(a.second, a.second + width, b.second, b.second + width);
   });
   Trie& trie = tries_.emplace_back(Trie{std::move(places), {}});
-  for (int i = 0; i < width; ++i) trie.columns.push_back(Map(sorted, [&](const auto& tuple) { return tuple.second[i]; }));
+  for (int i = 0; i < width; ++i)
+    trie.columns.push_back(Map(sorted, [&](const auto& tuple) { return tuple.second[i]; }));
 }
 
 class BagJoin::Walk {

@@ -42,7 +42,9 @@ class NodeReader {
   }
 
   double Multiplicity(int row) const { return Number(row, live_.shape.multiplicity); }
-  int Fold(int row) const { return live_.shape.fold < 0 ? 0 : static_cast<int>(live_.batch->codes(row)[live_.shape.fold]); }
+  int Fold(int row) const {
+    return live_.shape.fold < 0 ? 0 : static_cast<int>(live_.batch->codes(row)[live_.shape.fold]);
+  }
   const Indices& KeysAt(int child) const { return live_.keys[child]; }
   const auto& kept() const { return live_.rows; }
 
@@ -128,7 +130,8 @@ class Passes {
       reader.AddKept();
     });
     view.keys.Seal();
-    for (Accumulator<Real>& accumulator : reader.accumulators()) view.payloads.push_back(accumulator.ToPayload(view.sizes));
+    for (Accumulator<Real>& accumulator : reader.accumulators())
+      view.payloads.push_back(accumulator.ToPayload(view.sizes));
   }
 
   void Down(int node) {
@@ -136,9 +139,10 @@ class Passes {
     std::vector<Descent> descents;
     descents.reserve(relations_.parts(node));
     for (int part = 0; part < relations_.parts(node); ++part) {
-      descents.push_back({{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1},
-                          Map(children, [&](int child) { return Outside(views_[child].sizes.size() * (1 + folds_), Real(0.0)); }),
-                          std::vector<double>(result_.lost.size())});
+      descents.push_back(
+          {{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1},
+           Map(children, [&](int child) { return Outside(views_[child].sizes.size() * (1 + folds_), Real(0.0)); }),
+           std::vector<double>(result_.lost.size())});
     }
     relations_.InParts(node, [&](int part, const Batch& batch) { Descend(node, batch, descents[part]); });
 
@@ -150,7 +154,8 @@ class Passes {
       Real* next = outside.data();
       for (const JoinSize<Real>& size : views_[children[child]].sizes) {
         *next++ /= size.all;
-        for (int fold = 0; fold < folds_; ++fold, ++next) *next = Rounded(size.mass) > 0 ? *next / size.mass : Real(0.0);
+        for (int fold = 0; fold < folds_; ++fold, ++next)
+          *next = Rounded(size.mass) > 0 ? *next / size.mass : Real(0.0);
       }
     }
     for (Descent& descent : descents) Collect(node, descent);

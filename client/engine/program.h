@@ -50,8 +50,8 @@ struct Program {
   // A keyed program has sums for each cell, in runs. Otherwise there is one set of sums, in tiles.
   bool keyed = false;
   std::vector<kernels::Corner> corners;
-  int sums = 0;      // For each cell.
-  Indices outputs;   // Their places among those sums.
+  int sums = 0;                            // For each cell.
+  Indices outputs;                         // Their places among those sums.
   std::vector<std::pair<int, int>> pairs;  // For a total, the two blocks of each output.
   bool tallied = false;
 };

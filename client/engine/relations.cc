@@ -13,7 +13,8 @@ Relations::Relations(const Plan& plan, const Snapshot& snapshot, Options options
   for (int node = 0; node < Size(nodes_); ++node) {
     const Selection& selection = plan.selection(node);
     const double rows = selection.rowids ? selection.rowids->Span() : 0;
-    nodes_[node].cached.resize(static_cast<int>(std::clamp<double>(rows / options_.rows_per_part, 1, snapshot.readers())));
+    nodes_[node].cached.resize(
+        static_cast<int>(std::clamp<double>(rows / options_.rows_per_part, 1, snapshot.readers())));
     if (node != tree.root()) (tree.IsBag(node) ? bags : small_tables).push_back(node);
   }
   Cache(small_tables);
@@ -81,9 +82,8 @@ void Relations::PrepareBag(int bag) {
 }
 
 void Relations::InParts(int node, const std::function<void(int, const Batch&)>& sink) {
-  InParallel(parts(node), snapshot_.readers(), [&](int part, int thread) {
-    Read(node, part, thread, [&](const Batch& batch) { sink(part, batch); });
-  });
+  InParallel(parts(node), snapshot_.readers(),
+             [&](int part, int thread) { Read(node, part, thread, [&](const Batch& batch) { sink(part, batch); }); });
 }
 
 void Relations::InTurn(int node, const BatchSink& sink) {

@@ -99,7 +99,8 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
   for (const auto* columns : {&selection.numbers, &selection.other_columns}) {
     for (const Selected& column : *columns) {
       stored_[column.sql] = Size(arguments_);
-      Add(column.sql, {columns == &selection.numbers ? Argument::kNumber : Argument::kPresence, -1, column.id, &column.complaint});
+      Add(column.sql,
+          {columns == &selection.numbers ? Argument::kNumber : Argument::kPresence, -1, column.id, &column.complaint});
     }
   }
   for (int v = 0; v < Size(selection.variables); ++v) AddComputed(selection.variables[v], Argument::kNumber, v);
@@ -141,8 +142,8 @@ void TableScan::Run(const std::string& from_where) {
   constexpr int kFlags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
   sqlite3* handle = database_.handle();
   database_.Check(sqlite3_create_function(handle, "covey_pack", -1, kFlags, this, Callback<Pack>, nullptr, nullptr));
-  database_.Check(
-      sqlite3_create_function(handle, "covey_scan", -1, kFlags, this, nullptr, Callback<Step>, [](sqlite3_context*) {}));
+  database_.Check(sqlite3_create_function(handle, "covey_scan", -1, kFlags, this, nullptr, Callback<Step>,
+                                          [](sqlite3_context*) {}));
   database_.Run(fmt::format("SELECT covey_scan({}) FROM {}", Join(call, ", "), from_where));
   Flush();
 }
@@ -248,7 +249,8 @@ RowShape::RowShape(const Selection& selection)
   if (!selection.multiplicity.empty()) multiplicity = numbers++;
 }
 
-void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding, const BatchSink& sink) {
+void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding,
+               const BatchSink& sink) {
   std::vector<std::string> conditions = selection.conditions;
   const auto start = [&](int of) {
     const Rowids& rowids = *selection.rowids;

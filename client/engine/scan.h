@@ -28,6 +28,7 @@ struct RowShape {
 };
 
 // Reads the `part`-th of `parts` ranges of rowids. A row of weight zero is passed over.
-void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding, const BatchSink& sink);
+void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding,
+               const BatchSink& sink);
 
 }  // namespace covey

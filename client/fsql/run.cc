@@ -57,7 +57,8 @@ std::string PlainSqlScript(const Plan& plan) {
   const auto statements = EntriesByCategories(plan);
   std::string script;
   for (const auto& [categories, entries] : *statements) {
-    const auto names = Map(categories, [&](int f) { return fmt::format("{} (c{})", plan.model().factors(f).name(), f); });
+    const auto names =
+        Map(categories, [&](int f) { return fmt::format("{} (c{})", plan.model().factors(f).name(), f); });
     script += fmt::format("-- Sums of products over the join{}.\n{};\n\n",
                           names.empty() ? "" : ", by " + Printable(Join(names, " and ")),
                           sql.Sums(categories, entries.monomials));

@@ -8,7 +8,9 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-std::string GapSql(const Selected& column) { return fmt::format("({0} IS NULL OR {0} = '' COLLATE BINARY)", column.sql); }
+std::string GapSql(const Selected& column) {
+  return fmt::format("({0} IS NULL OR {0} = '' COLLATE BINARY)", column.sql);
+}
 
 std::string FiniteSql(const std::string& number) { return fmt::format("coalesce(abs(({}) * 1.0) < 9e999, 0)", number); }
 
@@ -58,12 +60,15 @@ std::string PlainSql::TableRows(int table) const {
   for (int place = 0; place < Size(selection.keys); ++place) {
     columns.push_back(fmt::format("+{} COLLATE BINARY AS k{}", selection.keys[place], tree_[table].keys[place]));
   }
-  for (const auto& [id, sql, complaint] : selection.categories) columns.push_back(fmt::format("+{} COLLATE BINARY AS c{}", sql, id));
+  for (const auto& [id, sql, complaint] : selection.categories)
+    columns.push_back(fmt::format("+{} COLLATE BINARY AS c{}", sql, id));
   for (const auto& [id, sql, complaint] : selection.variables) {
     columns.push_back(fmt::format("{} - {} AS v{}", sql, RealSql(centres_[id]), id));
   }
   Strings conditions = selection.conditions;
-  if (selection.weight) conditions.push_back(fmt::format("NOT coalesce(CAST({0} AS NUMERIC) = {0} AND {0} + 0 = 0, 0)", selection.weight->sql));
+  if (selection.weight)
+    conditions.push_back(
+        fmt::format("NOT coalesce(CAST({0} AS NUMERIC) = {0} AND {0} + 0 = 0, 0)", selection.weight->sql));
   columns.push_back((selection.weight ? selection.weight->sql + " * " : "") + "1.0 AS w");
   columns.push_back((selection.multiplicity.empty() ? "1.0" : selection.multiplicity) + " AS n");
 
@@ -80,11 +85,14 @@ std::string PlainSql::TableRows(int table) const {
 }
 
 std::string PlainSql::BagRows(int bag) const {
-  const auto list = [](const Indices& keys) { return Join(Map(keys, [](int key) { return fmt::format("k{}", key); }), ", "); };
+  const auto list = [](const Indices& keys) {
+    return Join(Map(keys, [](int key) { return fmt::format("k{}", key); }), ", ");
+  };
   Strings projections;
   for (int table = 0; !tree_.IsBag(table); ++table) {
     const Indices shared = Filter(tree_[bag].keys, [&](int key) { return Contains(tree_[table].keys, key); });
-    if (!shared.empty()) projections.push_back(fmt::format("(SELECT DISTINCT {} FROM covey_rows{})", list(shared), table));
+    if (!shared.empty())
+      projections.push_back(fmt::format("(SELECT DISTINCT {} FROM covey_rows{})", list(shared), table));
   }
   return fmt::format("SELECT {}, 1.0 AS w, 1.0 AS n, 1 AS complete\n  FROM {}", list(tree_[bag].keys),
                      Join(projections, "\n  NATURAL JOIN "));
@@ -107,7 +115,8 @@ std::string PlainSql::With(const Strings& views, const std::string& select) cons
 }
 
 // Returns the node's SELECT, and adds those of the nodes below it to `views`.
-std::string PlainSql::Aggregate(int node, const Indices& categories, const std::vector<Indices>& monomials, Strings& views) const {
+std::string PlainSql::Aggregate(int node, const Indices& categories, const std::vector<Indices>& monomials,
+                                Strings& views) const {
   const bool is_root = node == tree_.root();
   const auto branch = [&](Origin origin) { return tree_.BranchTo(node, origin.table); };
   Strings products(monomials.size(), "r.w");
@@ -120,7 +129,8 @@ std::string PlainSql::Aggregate(int node, const Indices& categories, const std::
   for (int place = 0; const int child : tree_[node].children) {
     std::vector<Indices> below = {{}};
     for (int m = 0; m < Size(monomials); ++m) {
-      const Indices part = Filter(monomials[m], [&](int variable) { return branch(plan_.OfVariable(variable)) == place; });
+      const Indices part =
+          Filter(monomials[m], [&](int variable) { return branch(plan_.OfVariable(variable)) == place; });
       products[m] += fmt::format(" * s{}.m{}", child, AddOnce(below, part));
     }
     const Indices cells = Filter(categories, [&](int category) { return branch(plan_.OfCategory(category)) == place; });
@@ -130,7 +140,8 @@ std::string PlainSql::Aggregate(int node, const Indices& categories, const std::
     ++place;
   }
 
-  const Strings groups = Plus(Link(node, "r."), Map(categories, [](int category) { return fmt::format("c{}", category); }));
+  const Strings groups =
+      Plus(Link(node, "r."), Map(categories, [](int category) { return fmt::format("c{}", category); }));
   Strings columns = groups;
   if (is_root) columns.emplace_back("total(r.n) AS label_rows");
   for (int m = 0; m < Size(monomials); ++m) {
@@ -161,27 +172,33 @@ std::string PlainSql::Counts(int table) const {
       whole_below += fmt::format(" * coalesce(u{}.whole_up, 0)", child);
       joins += fmt::format(" LEFT JOIN covey_up{0} AS u{0}{1}", child, Using(child));
     }
-    views.push_back(fmt::format("covey_in{0} AS (SELECT r.*, {1} AS below, {2} AS whole_below FROM covey_rows{0} AS r{3})",
-                                node, below, whole_below, joins));
+    views.push_back(
+        fmt::format("covey_in{0} AS (SELECT r.*, {1} AS below, {2} AS whole_below FROM covey_rows{0} AS r{3})", node,
+                    below, whole_below, joins));
     if (node == tree_.root()) {
-      views.push_back(fmt::format("covey_out{0} AS (SELECT *, below AS every, whole_below AS whole FROM covey_in{0})", node));
+      views.push_back(
+          fmt::format("covey_out{0} AS (SELECT *, below AS every, whole_below AS whole FROM covey_in{0})", node));
       continue;
     }
-    views.push_back(fmt::format("covey_up{0} AS (SELECT {1} FROM covey_in{0}{2})", node,
-                                Join(Plus(Link(node), {"total(n * below) AS up", "total(n * whole_below) AS whole_up"}), ", "),
-                                GroupBy(Link(node))));
+    views.push_back(
+        fmt::format("covey_up{0} AS (SELECT {1} FROM covey_in{0}{2})", node,
+                    Join(Plus(Link(node), {"total(n * below) AS up", "total(n * whole_below) AS whole_up"}), ", "),
+                    GroupBy(Link(node))));
     views.push_back(fmt::format(
         "covey_down{0} AS (SELECT {1} FROM covey_out{2} AS p CROSS JOIN covey_up{0}{3}{4})", node,
-        Join(Plus(Link(node, "p."), {"total(n * every) / up AS down", "total(n * whole) / whole_up AS whole_down"}), ", "),
+        Join(Plus(Link(node, "p."), {"total(n * every) / up AS down", "total(n * whole) / whole_up AS whole_down"}),
+             ", "),
         tree_[node].parent, Using(node), GroupBy(Link(node, "p."))));
-    views.push_back(fmt::format("covey_out{0} AS (SELECT r.*, below * coalesce(down, 0) AS every, whole_below * "
-                                "coalesce(whole_down, 0) AS whole FROM covey_in{0} AS r LEFT JOIN covey_down{0}{1})",
-                                node, Using(node)));
+    views.push_back(
+        fmt::format("covey_out{0} AS (SELECT r.*, below * coalesce(down, 0) AS every, whole_below * "
+                    "coalesce(whole_down, 0) AS whole FROM covey_in{0} AS r LEFT JOIN covey_down{0}{1})",
+                    node, Using(node)));
   }
   std::string select =
       "SELECT total(n), total(n * (whole > 0)), total(n * (every = 0)), total(n * every), total(n * whole), "
       "min(iif(every > 0, fault, NULL))";
-  for (const Selected& column : StoredColumns(plan_.selection(table))) select += fmt::format(", total(n * every * gap{})", column.id);
+  for (const Selected& column : StoredColumns(plan_.selection(table)))
+    select += fmt::format(", total(n * every * gap{})", column.id);
   return With(views, fmt::format("{} FROM covey_out{}", select, table));
 }
 

@@ -10,7 +10,8 @@ namespace {
 // These are gaps among numbers or dates, and words among words.
 bool IsGapAmongValues(Cell cell) {
   constexpr std::array<Cell, 7> kGaps = {"NA", "N/A", "#N/A", "NaN", "NULL", ".", "?"};
-  return (cell.back() < '0' || cell.back() > '9') && std::ranges::any_of(kGaps, [&](Cell gap) { return SameName(gap, cell); });
+  return (cell.back() < '0' || cell.back() > '9') &&
+         std::ranges::any_of(kGaps, [&](Cell gap) { return SameName(gap, cell); });
 }
 
 }  // namespace
@@ -33,7 +34,8 @@ void ImportColumn::ObserveNumber(int64_t line, Cell cell) {
   const std::optional<CellNumber>& either = point ? point : comma;
   if (either && unit_.empty()) unit_ = either->unit;
   const bool same_unit = either && (either->unit.empty() || either->unit == unit_);
-  if (!same_unit || !point || !comma || point->has_mark) numbers_.Note(line, cell, comma && same_unit, point && same_unit, same_unit && either->has_mark);
+  if (!same_unit || !point || !comma || point->has_mark)
+    numbers_.Note(line, cell, comma && same_unit, point && same_unit, same_unit && either->has_mark);
   has_fraction_[0] |= comma && !comma->is_integer;
   has_fraction_[1] |= point && !point->is_integer;
   has_long_ |= either && either->is_long;
@@ -63,15 +65,20 @@ void ImportColumn::Refuse(const Sample& sample, const std::string& reason) const
   Fail("{}, line {}, column {}: {} {}", file_, sample.line, name_, sample.cell.substr(0, 60), reason);
 }
 
-bool ImportColumn::Choose(const Readings& readings, std::optional<bool> convention, bool forced, const char* advice) const {
+bool ImportColumn::Choose(const Readings& readings, std::optional<bool> convention, bool forced,
+                          const char* advice) const {
   const std::string or_text = fmt::format("or keep the column as it is with --text {}", ShellWord(name_));
-  if (forced && !readings.Possible(*convention)) Refuse(*readings.against[*convention], "is not written as the options say; correct it, " + or_text);
+  if (forced && !readings.Possible(*convention))
+    Refuse(*readings.against[*convention], "is not written as the options say; correct it, " + or_text);
   if (!readings.AnyPossible()) {
-    const auto [first, second] = std::minmax(*readings.against[0], *readings.against[1], [](const auto& a, const auto& b) { return a.line < b.line; });
-    Refuse(second, fmt::format("is written in another way than {} in line {}; correct one of them, {}", first.cell, first.line, or_text));
+    const auto [first, second] = std::minmax(*readings.against[0], *readings.against[1],
+                                             [](const auto& a, const auto& b) { return a.line < b.line; });
+    Refuse(second, fmt::format("is written in another way than {} in line {}; correct one of them, {}", first.cell,
+                               first.line, or_text));
   }
   if (!readings.Possible(false) || !readings.Possible(true)) return readings.Possible(true);
-  if (readings.two_ways && !convention) Refuse(*readings.two_ways, fmt::format("can be read in two ways; add {}, {}", advice, or_text));
+  if (readings.two_ways && !convention)
+    Refuse(*readings.two_ways, fmt::format("can be read in two ways; add {}, {}", advice, or_text));
   return convention.value_or(true);
 }
 
@@ -81,7 +88,9 @@ void ImportColumn::Settle(const Conventions& conventions) {
   } else if (!numbers_.neither) {
     std::optional<bool> point = conventions.point;
     // Where a point groups thousands, cells are not delimited by commas.
-    if (!point && conventions.commas_delimit && numbers_.two_ways && numbers_.two_ways->cell.find(',') == std::string::npos) point = true;
+    if (!point && conventions.commas_delimit && numbers_.two_ways &&
+        numbers_.two_ways->cell.find(',') == std::string::npos)
+      point = true;
     way_ = Choose(numbers_, point, conventions.forced_point, "--decimal point or --decimal comma");
     type_ = has_values_ && !has_fraction_[way_] ? kInteger : has_long_ ? kText : kReal;
   } else if (!dates_.neither) {
@@ -95,7 +104,9 @@ void ImportColumn::Settle(const Conventions& conventions) {
 void ImportColumn::ConformTo(bool is_text, bool is_numeric) {
   if (is_text && type_ != kDate) type_ = kText;
   if (is_numeric && type_ == kText) {
-    Refuse(numbers_.neither.value_or(Sample{}), "is not a number, or would lose digits as one, and the table's column holds numbers; correct it, or use --missing");
+    Refuse(numbers_.neither.value_or(Sample{}),
+           "is not a number, or would lose digits as one, and the table's column holds numbers; correct it, or use "
+           "--missing");
   }
 }
 
@@ -118,7 +129,8 @@ Imported::Column ImportColumn::Report() const {
     const Sample& last = numbers_.neither->line > dates_.neither->line ? *numbers_.neither : *dates_.neither;
     remark = fmt::format("because of {} in line {}", last.cell.substr(0, 30), last.line);
   }
-  if (type_ != kText && !unit_.empty()) remark = unit_ == "%" ? "percentages, as fractions of 1" : fmt::format("in {}", unit_);
+  if (type_ != kText && !unit_.empty())
+    remark = unit_ == "%" ? "percentages, as fractions of 1" : fmt::format("in {}", unit_);
   return {name_, std::array{"empty", "integer", "real", "date", "text"}[type_], gaps_, remark};
 }
 

@@ -94,7 +94,8 @@ CsvFile::CsvFile(const Path& path, const std::string& encoding)
   if (!copy_) FailOn("make a temporary copy of", name_);
   const Descriptor file(path == "-" ? "/dev/stdin" : path, O_RDONLY);
   iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1) Fail<UsageError>("there is no encoding {}; `iconv -l` lists them", encoding);
+  if (reinterpret_cast<intptr_t>(converter) == -1)
+    Fail<UsageError>("there is no encoding {}; `iconv -l` lists them", encoding);
   const std::shared_ptr<void> closer(converter, iconv_close);
 
   std::vector<char> raw(kChunk);
@@ -108,13 +109,16 @@ CsvFile::CsvFile(const Path& path, const std::string& encoding)
     char* from = raw.data();
     char* to = converted.data();
     size_t room = converted.size();
-    const bool malformed = iconv(converter, &from, &held, &to, &room) == static_cast<size_t>(-1) && (errno != EINVAL || got == 0);
+    const bool malformed =
+        iconv(converter, &from, &held, &to, &room) == static_cast<size_t>(-1) && (errno != EINVAL || got == 0);
     Cell text(converted.data(), to);
     if (!text.empty() && std::exchange(at_start, false) && text.starts_with("\uFEFF")) text.remove_prefix(3);
     line += std::ranges::count(text.substr(0, text.find('\0')), '\n');
     if (malformed || text.find('\0') != Cell::npos) {
-      Fail("{}, line {}: this is not {} text; save the file as CSV in UTF-8, or name its encoding, such as --encoding "
-           "windows-1252 or --encoding utf-16", name_, line, encoding);
+      Fail(
+          "{}, line {}: this is not {} text; save the file as CSV in UTF-8, or name its encoding, such as --encoding "
+          "windows-1252 or --encoding utf-16",
+          name_, line, encoding);
     }
     if (std::fwrite(text.data(), 1, text.size(), copy_.get()) != text.size() || std::fflush(copy_.get()) != 0) {
       FailOn("make a temporary copy of", name_);
@@ -145,7 +149,8 @@ int64_t CsvFile::ForEachRow(CsvDialect dialect, const std::function<bool(int64_t
     }
     parsed = csv_parse(&parser, chunk.data(), size, RowBuilder::OnCell, RowBuilder::OnRow, &rows) == size;
     if (std::max(csv_get_buffer_size(&parser), rows.row_bytes()) > limits::kRowBytes) {
-      Fail("{}, line {}: this row is longer than {} MiB; look for a quote that is never closed", name_, rows.line(), limits::kRowBytes >> 20);
+      Fail("{}, line {}: this row is longer than {} MiB; look for a quote that is never closed", name_, rows.line(),
+           limits::kRowBytes >> 20);
     }
   }
   rows.Rethrow();

@@ -19,10 +19,12 @@ class Importer {
       : options_(options), file_(file, options.encoding), shape_(FindShape(file_, options)) {
     result_.table = options.table.empty() ? file.stem().string() : options.table;
     if (shape_.header.size() > limits::kTableColumns) {
-      Fail("{} has {} columns, and a SQLite table may have {}; split it", file_.name(), shape_.header.size(), limits::kTableColumns);
+      Fail("{} has {} columns, and a SQLite table may have {}; split it", file_.name(), shape_.header.size(),
+           limits::kTableColumns);
     }
     const int64_t above = shape_.header_line - 1;
-    if (above > 0 && !options.skip) result_.notes.push_back(fmt::format("The header is in line {}; what is above it is left out.", above + 1));
+    if (above > 0 && !options.skip)
+      result_.notes.push_back(fmt::format("The header is in line {}; what is above it is left out.", above + 1));
   }
 
   void Survey() {
@@ -37,7 +39,8 @@ class Importer {
       });
       if (misquoted == 0) return Settle();
     }
-    Fail("{}, line {}: a quote is never closed, or stands inside a cell; close it, or write it twice in a quoted cell", file_.name(), misquoted);
+    Fail("{}, line {}: a quote is never closed, or stands inside a cell; close it, or write it twice in a quoted cell",
+         file_.name(), misquoted);
   }
 
   Imported Write(Database& database) && {
@@ -54,13 +57,16 @@ class Importer {
     columns_.clear();
     std::vector<std::string> names;
     for (const std::string& written : shape_.header) {
-      const std::string stem = written.empty() ? fmt::format("column_{}", names.size() + 1) : std::string(Trimmed(written));
+      const std::string stem =
+          written.empty() ? fmt::format("column_{}", names.size() + 1) : std::string(Trimmed(written));
       std::string name = stem;
-      for (int copy = 2; HasName(names, name) || (name != written && HasName(shape_.header, name)); ++copy) name = fmt::format("{}_{}", stem, copy);
+      for (int copy = 2; HasName(names, name) || (name != written && HasName(shape_.header, name)); ++copy)
+        name = fmt::format("{}_{}", stem, copy);
       columns_.emplace_back(file_.name(), names.emplace_back(name));
     }
     const auto named = [&](std::string_view name) -> ImportColumn& {
-      const auto found = std::ranges::find_if(columns_, [&](const ImportColumn& column) { return SameName(column.name(), name); });
+      const auto found =
+          std::ranges::find_if(columns_, [&](const ImportColumn& column) { return SameName(column.name(), name); });
       if (found == columns_.end()) Fail("{} has no column {}{}", file_.name(), name, Suggestion(name, names));
       return *found;
     };
@@ -85,8 +91,10 @@ class Importer {
       if (line <= shape_.header_line) return true;
       while (row.size() > header.size() && row.back().empty()) row = row.first(row.size() - 1);
       if (row.size() > header.size() || row.size() < named) {
-        Fail("{}, line {}: this row has {}, and the header has {}; correct or remove it, or if the header or the "
-             "delimiter was mistaken, use --skip or --delimiter", file_.name(), line, Counted(Size(row), "cell"), header.size());
+        Fail(
+            "{}, line {}: this row has {}, and the header has {}; correct or remove it, or if the header or the "
+            "delimiter was mistaken, use --skip or --delimiter",
+            file_.name(), line, Counted(Size(row), "cell"), header.size());
       }
       if (row.size() > 1 && std::ranges::equal(row, header)) {
         ++repeated_headers_;
@@ -98,16 +106,20 @@ class Importer {
   }
 
   void Settle() {
-    if (!options_.decimal.empty() && options_.decimal != "point" && options_.decimal != "comma") Fail<UsageError>("--decimal takes point or comma");
+    if (!options_.decimal.empty() && options_.decimal != "point" && options_.decimal != "comma")
+      Fail<UsageError>("--decimal takes point or comma");
     std::array<int, 2> points{};
     std::array<int, 2> days_first{};
     for (const ImportColumn& column : columns_) column.Vote(points, days_first);
-    const ImportColumn::Conventions conventions{options_.decimal.empty() ? Unanimous(points) : options_.decimal == "point",
-                                                options_.dates.empty() ? Unanimous(days_first) : options_.dates == "dmy",
-                                                !options_.decimal.empty(), !options_.dates.empty(), shape_.dialect.delimiter == ','};
+    const ImportColumn::Conventions conventions{
+        options_.decimal.empty() ? Unanimous(points) : options_.decimal == "point",
+        options_.dates.empty() ? Unanimous(days_first) : options_.dates == "dmy", !options_.decimal.empty(),
+        !options_.dates.empty(), shape_.dialect.delimiter == ','};
     kept_ = Filter(Iota(Size(columns_)), [&](int c) { return !shape_.header[c].empty() || !columns_[c].is_blank(); });
     for (const int c : kept_) columns_[c].Settle(conventions);
-    if (repeated_headers_ > 0) result_.notes.push_back(fmt::format("The header stands again in {}, left out.", Counted(repeated_headers_, "line")));
+    if (repeated_headers_ > 0)
+      result_.notes.push_back(
+          fmt::format("The header stands again in {}, left out.", Counted(repeated_headers_, "line")));
   }
 
   void PrepareTable(Database& database) {
@@ -116,24 +128,30 @@ class Importer {
     const bool exists = !existing.columns().empty();
     if (exists && options_.append) return MatchColumns(database, existing);
     if (exists && !options_.replace) {
-      Fail("{} already has a table {}; add --append or --replace, or choose another name with --table", database.path().string(), table);
+      Fail("{} already has a table {}; add --append or --replace, or choose another name with --table",
+           database.path().string(), table);
     }
-    const auto definitions = Map(kept_, [&](int c) { return fmt::format("{} {}", SqlName(columns_[c].name()), columns_[c].SqlType()); });
-    database.Execute(fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", SqlName(table), Join(definitions, ", ")));
+    const auto definitions =
+        Map(kept_, [&](int c) { return fmt::format("{} {}", SqlName(columns_[c].name()), columns_[c].SqlType()); });
+    database.Execute(
+        fmt::format("DROP TABLE IF EXISTS {0}; CREATE TABLE {0} ({1})", SqlName(table), Join(definitions, ", ")));
   }
 
   void MatchColumns(Database& database, const v1::Catalog::Entry& table) {
     const auto names = Map(kept_, [&](int c) { return columns_[c].name(); });
     for (const std::string& name : names) {
-      if (!HasColumn(table, name)) Fail("the table {} has no column {}{}", table.name(), name, Suggestion(name, ToVector(table.columns())));
+      if (!HasColumn(table, name))
+        Fail("the table {} has no column {}{}", table.name(), name, Suggestion(name, ToVector(table.columns())));
     }
     for (const std::string& name : table.columns()) {
-      if (!HasName(names, name)) result_.notes.push_back(fmt::format("The file has no column {}, which the new rows leave empty.", name));
+      if (!HasName(names, name))
+        result_.notes.push_back(fmt::format("The file has no column {}, which the new rows leave empty.", name));
     }
     const std::vector<v1::Comparison> affinities = ReadAffinities(database, table.name(), names);
     for (int place = 0; place < Size(kept_); ++place) {
       const auto affinity = affinities[place].affinity();
-      columns_[kept_[place]].ConformTo(affinity == v1::Comparison::AFFINITY_TEXT, affinity == v1::Comparison::AFFINITY_NUMERIC);
+      columns_[kept_[place]].ConformTo(affinity == v1::Comparison::AFFINITY_TEXT,
+                                       affinity == v1::Comparison::AFFINITY_NUMERIC);
     }
   }
 

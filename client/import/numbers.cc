@@ -72,7 +72,8 @@ std::optional<CellNumber> ParseNumber(std::string_view cell, char decimal_mark) 
   if (cell.empty() || cell.size() > plain.size() - 10) return std::nullopt;
   char* out = plain.data();
   CellNumber number;
-  if (!(absl::ascii_isdigit(cell.front()) && absl::ascii_isdigit(cell.back())) && TakeSignAndUnit(cell, number.unit)) *out++ = '-';
+  if (!(absl::ascii_isdigit(cell.front()) && absl::ascii_isdigit(cell.back())) && TakeSignAndUnit(cell, number.unit))
+    *out++ = '-';
   if (!TakeWhole(cell, decimal_mark, out, number)) return std::nullopt;
   number.is_integer = cell.empty() && number.unit != "%";
   if (number.is_integer) {

@@ -44,7 +44,8 @@ struct Head {
     }
   }
 
-  // A title is what stands above the first row that is as wide as most, is mostly filled, and has more words than values.
+  // A title is what stands above the first row that is as wide as most, is mostly filled, and has more words than
+  // values.
   const HeadRow& Header() const {
     const int most_filled = std::ranges::max(Map(rows, &HeadRow::Filled));
     const auto first = std::ranges::find_if(rows, [&](const HeadRow& row) {
@@ -82,7 +83,8 @@ Head ReadHead(const CsvFile& file, const ImportOptions& options) {
   const Head& best = *std::ranges::max_element(heads, {}, &Head::Score);
   if (best.Score() > 0) return best;
   // A header that some delimiter splits is no single column's; the rows that do not fit it are then reported.
-  const auto split = std::ranges::find_if(heads, [](const Head& head) { return !head.rows.empty() && head.Header().cells.size() > 1; });
+  const auto split = std::ranges::find_if(
+      heads, [](const Head& head) { return !head.rows.empty() && head.Header().cells.size() > 1; });
   return split != heads.end() ? *split : Head(file, kNoDelimiter, skipped);
 }
 
@@ -90,13 +92,17 @@ Head ReadHead(const CsvFile& file, const ImportOptions& options) {
 
 Shape FindShape(const CsvFile& file, const ImportOptions& options) {
   const Head head = ReadHead(file, options);
-  if (!options.columns.empty()) return {{head.delimiter}, options.columns, head.rows.empty() ? 0 : head.rows[0].line - 1};
-  if (head.rows.empty() && head.misquoted > 0) Fail("{}, line {}: a quote is never closed", file.name(), head.misquoted);
+  if (!options.columns.empty())
+    return {{head.delimiter}, options.columns, head.rows.empty() ? 0 : head.rows[0].line - 1};
+  if (head.rows.empty() && head.misquoted > 0)
+    Fail("{}, line {}: a quote is never closed", file.name(), head.misquoted);
   if (head.rows.empty()) Fail("{} is empty; it needs at least a header", file.name());
   const HeadRow& header = options.skip ? head.rows.front() : head.Header();
   if (!options.skip && header.Values() == header.Filled()) {
-    Fail("{}, line {}: this looks like data, and not like a header; name the columns with --columns, or if it is the "
-         "header, add --skip {}", file.name(), header.line, header.line - 1);
+    Fail(
+        "{}, line {}: this looks like data, and not like a header; name the columns with --columns, or if it is the "
+        "header, add --skip {}",
+        file.name(), header.line, header.line - 1);
   }
   return {{head.delimiter}, header.cells, header.line};
 }

@@ -44,7 +44,8 @@ std::string RequestInWords(const v1::Query& query) {
   });
   std::vector<std::string> tables;
   for (const v1::Table& table : model.tables()) {
-    tables.push_back(table.name() + (table.alias() == table.name() ? "" : " " + table.alias()) + (table.pooled() ? " (pooled)" : ""));
+    tables.push_back(table.name() + (table.alias() == table.name() ? "" : " " + table.alias()) +
+                     (table.pooled() ? " (pooled)" : ""));
     for (const v1::Expression& filter : table.filters()) conditions.push_back(ExpressionSql(filter, column));
   }
   std::string text = fmt::format("{} ~ {} from {}", factor(static_cast<int>(model.label())),
@@ -54,6 +55,13 @@ std::string RequestInWords(const v1::Query& query) {
   if (model.folds()) text += ", in ten folds";
   if (!query.owners().empty()) text += ", at " + Listing(ToVector(query.owners()));
   return text;
+}
+
+std::string RequestInWords(const v1::BanditSpec& spec) {
+  v1::Query query;
+  *query.mutable_model() = spec.model();
+  return fmt::format("the {} bandit {}: {}", spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global" : "local",
+                     spec.name(), RequestInWords(query));
 }
 
 std::string ReadsInWords(const v1::Model& model, const std::vector<bool>& held) {
@@ -76,7 +84,8 @@ std::string ReplyInWords(const v1::Request& request, const v1::Reply& reply) {
     case v1::Reply::kExplanation:
       return "the plan of the join";
     case v1::Reply::kPooled:
-      for (const v1::PooledTable& table : reply.pooled().tables()) parts.push_back(Counted(table.groups_size(), "group"));
+      for (const v1::PooledTable& table : reply.pooled().tables())
+        parts.push_back(Counted(table.groups_size(), "group"));
       return "keys and sums of pooled tables, unmasked: " + Join(parts, ", ");
     case v1::Reply::kLevels:
       for (const auto& factor : reply.levels().factors()) {
@@ -85,6 +94,10 @@ std::string ReplyInWords(const v1::Request& request, const v1::Reply& reply) {
       return parts.empty() ? "no names of levels" : "the names of levels: " + Join(parts, "; ");
     case v1::Reply::kSum:
       return SumInWords(request.sum(), reply.sum());
+    case v1::Reply::kBandit:
+      if (reply.bandit().has_bids()) return "the best scores, and how many arms have each";
+      if (reply.bandit().has_claimed()) return "the ids and features of chosen arms, unmasked";
+      return reply.bandit().has_frozen() ? "the number of a batch" : "an acknowledgement";
     default:
       return "an acknowledgement";
   }

@@ -10,6 +10,7 @@ namespace covey {
 
 // The model, with its join, filters and weights.
 std::string RequestInWords(const v1::Query& query);
+std::string RequestInWords(const v1::BanditSpec& spec);
 
 // "sales(price, units), shops(id)".
 std::string ReadsInWords(const v1::Model& model, const std::vector<bool>& held);

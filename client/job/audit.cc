@@ -19,13 +19,26 @@ int64_t Audit::Begin(const AuditEntry& entry) {
 void Audit::Record(int64_t job, std::string_view what, size_t bytes, Durability survives) {
   const absl::MutexLock lock(&mutex_);
   Transaction transaction(*database_, survives);
-  database_->Run(sql::owner::kAddEvent, job, what, bytes);
+  if (database_->Run(sql::owner::kRepeatEvent, job, what, bytes) == 0)
+    database_->Run(sql::owner::kAddEvent, job, what, bytes);
   transaction.Commit();
 }
 
-void Audit::SetWaiting(int64_t job, bool waiting) {
+int64_t Audit::Resume(const AuditEntry& entry) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  const int64_t earlier = database_->Integer(sql::owner::kSameJob, entry.id, entry.analyst, entry.request, entry.reads);
+  lock.Release();
+  return earlier != 0 ? earlier : Begin(entry);
+}
+
+Audit::Approval Audit::ApprovalOf(int64_t job) {
   const absl::MutexLock lock(&mutex_);
-  database_->Run(sql::owner::kSetWaiting, job, waiting);
+  return static_cast<Approval>(database_->Integer(sql::owner::kApproval, job));
+}
+
+void Audit::SetApproval(int64_t job, Approval approval) {
+  const absl::MutexLock lock(&mutex_);
+  database_->Run(sql::owner::kSetApproval, job, +approval);
 }
 
 bool Audit::ClaimRound(const std::string& round) {
@@ -43,7 +56,7 @@ std::vector<AuditEntry> ReadAudit(const Path& file, bool only_waiting, int limit
   for (Statement job = database.Query(sql::owner::kJobs, only_waiting, limit); job.Step();) {
     entries.push_back({job.Integer(0), job.Text(1), job.Integer(2), job.Text(3), job.Text(4), job.Text(5)});
     for (Statement event = database.Query(sql::owner::kEvents, job.Integer(0)); event.Step();) {
-      entries.back().events.push_back({event.Text(0), event.Integer(1)});
+      entries.back().events.push_back({event.Text(0), event.Integer(1), event.Integer(2)});
     }
   }
   return entries;

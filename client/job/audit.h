@@ -11,6 +11,7 @@ struct AuditEntry {
   struct Event {
     std::string what;
     int64_t bytes;
+    int64_t times;
   };
 
   int64_t number = 0;
@@ -25,13 +26,18 @@ struct AuditEntry {
 // The daemon's writing end. Any thread may use it.
 class Audit {
  public:
+  enum Approval { kUnasked, kWaiting, kApproved, kDenied };
+
   explicit Audit(const Path& file);
 
   // Returns the entry's number.
   int64_t Begin(const AuditEntry& entry);
+  // The same, but an earlier entry that says the same goes on.
+  int64_t Resume(const AuditEntry& entry);
   // What is stored to survive a power cut takes all earlier records with it.
   void Record(int64_t job, std::string_view what, size_t bytes, Durability survives);
-  void SetWaiting(int64_t job, bool waiting);
+  Approval ApprovalOf(int64_t job);
+  void SetApproval(int64_t job, Approval approval);
   // False if this round has been seen before.
   bool ClaimRound(const std::string& round);
 

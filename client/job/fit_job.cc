@@ -10,7 +10,9 @@ FitJob::FitJob(Shard::Options options, std::optional<Custody> custody)
     : options_(std::move(options)), custody_(std::move(custody)) {
   if (!custody_) return;
   options_.tally_flags = true;
-  options_.access.may_read = [this](std::string_view table, std::string_view column) { return policy_->Shares(table, column); };
+  options_.access.may_read = [this](std::string_view table, std::string_view column) {
+    return policy_->Shares(table, column);
+  };
 }
 
 v1::Reply FitJob::Answer(const v1::Request& request) {
@@ -104,15 +106,17 @@ void FitJob::Agree(const v1::Levels& levels) {
   if (++rounds_ > limits::kRoundsInJob) Fail("merging rare levels did not settle; use categories with fewer levels");
   for (const v1::Levels::OfFactor& factor : levels.factors()) {
     const auto& values = factor.values();
-    ExpectOfPeer(std::adjacent_find(values.begin(), values.end(), std::not_fn(ValueOrder())) == values.end(), "unsorted levels");
+    ExpectOfPeer(std::adjacent_find(values.begin(), values.end(), std::not_fn(ValueOrder())) == values.end(),
+                 "unsorted levels");
   }
   layout_.emplace(shard_->model(), levels);
   if (!custody_) return;
   const std::string subject = Sha256(Sha256(query_.SerializeAsString()) + Sha256(shard_->model().SerializeAsString()) +
                                      levels.SerializeAsString());
-  masker_.emplace(custody_->identity,
-                  Contribution{subject, {shard_->CountsIn(*layout_, custody_->random).Encode(), shard_->SumsIn(*layout_)}},
-                  custody_->random);
+  masker_.emplace(
+      custody_->identity,
+      Contribution{subject, {shard_->CountsIn(*layout_, custody_->random).Encode(), shard_->SumsIn(*layout_)}},
+      custody_->random);
 }
 
 v1::SumReply FitJob::Sum(const v1::SumRequest& request) {
@@ -122,17 +126,10 @@ v1::SumReply FitJob::Sum(const v1::SumRequest& request) {
     *reply.mutable_upload()->mutable_sums() = ToBytes(shard_->SumsIn(*layout_));
     return reply;
   }
-  Verdict verdict(*policy_);
-  const auto on_owners = [&](int owners) {
-    verdict.OnOwners(owners);
-    verdict.Enforce();
-  };
-  const auto on_counts = [&](const std::string& counts) {
-    Enforce(shard_->model());
-    verdict.OnCounts(query_, *layout_, Counts(*layout_, counts));
-    verdict.Enforce();
-  };
-  return masker_->Step(request, {custody_->on_round, on_owners, on_counts});
+  return masker_->Step(request, GuardsOf(*custody_, *policy_, [&](const std::string& counts, Verdict& verdict) {
+                         Enforce(shard_->model());
+                         verdict.OnCounts(query_, *layout_, Counts(*layout_, counts));
+                       }));
 }
 
 }  // namespace covey

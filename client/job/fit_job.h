@@ -2,23 +2,13 @@
 #pragma once
 
 #include "client/cofactor/shard.h"
-#include "client/job/masker.h"
-#include "client/policy/policy.h"
+#include "client/job/custody.h"
 
 namespace covey {
 
 class FitJob {
  public:
-  // What stands between a job and an owner's data. The analyst's own files have none, and give their sums unmasked.
-  struct Custody {
-    std::shared_ptr<const Identity> identity;
-    Randomness random;
-    std::function<Policy()> policy;
-    // These throw to refuse.
-    std::function<void()> await_approval;
-    std::function<void(const std::string& round)> on_round;
-  };
-
+  // The analyst's own files have no custody, and give their sums unmasked.
   FitJob(Shard::Options options, std::optional<Custody> custody);
 
   // Throws Refused or another Error, after which it answers nothing more.

@@ -12,9 +12,12 @@ constexpr const char* kOwnerFile = "owner.toml";
 
 }  // namespace
 
+bool Home::IsSetUp(const Path& folder) { return std::filesystem::exists(folder / kOwnerFile); }
+
 Home::Home(Path folder) : folder_(std::move(folder)) {
-  if (!std::filesystem::exists(folder_ / kOwnerFile)) {
-    Fail("{0} is not an owner's folder; make it one with `covey-client join TOKEN --dir {0} --db FILE`", folder_.string());
+  if (!IsSetUp(folder_)) {
+    Fail("{0} is not an owner's folder; make it one with `covey-client join TOKEN --dir {0} --db FILE`",
+         folder_.string());
   }
   Settings file(folder_ / kOwnerFile);
   data_ = folder_ / file.Text("db");
@@ -26,18 +29,21 @@ Home Home::Create(const Path& folder, const Path& data) {
   ReadCatalog(data);
   MakePrivateFolder(folder);
   if (!std::filesystem::exists(folder / "policy.toml")) WritePrivateFile(folder / "policy.toml", Policy::DefaultText());
-  const std::string secret = std::filesystem::exists(folder / kOwnerFile) ? Home(folder).fold_secret() : Hex(RandomBytes(32));
-  WritePrivateFile(folder / kOwnerFile,
-                   fmt::format("format = 1\n# The data, which is only ever read.\ndb = {}\n# Deals rows into folds.\nfold_secret = {}\n",
-                               TomlText(std::filesystem::absolute(data).string()), TomlText(secret)));
+  const std::string secret = IsSetUp(folder) ? Home(folder).fold_secret() : Hex(RandomBytes(32));
+  WritePrivateFile(
+      folder / kOwnerFile,
+      fmt::format(
+          "format = 1\n# The data, which is only ever read.\ndb = {}\n# Deals rows into folds.\nfold_secret = {}\n",
+          TomlText(std::filesystem::absolute(data).string()), TomlText(secret)));
   return Home(folder);
 }
 
 std::string JoinFederation(const std::string& token, const Path& folder, const Path& data) {
   const v1::Token parsed = ParseToken(token);
-  if (parsed.analyst()) Fail<UsageError>("that token is an analyst's; use it with `covey login`");
+  if (!parsed.owner()) Fail<UsageError>("that token is not an owner's; use it with `covey login`");
   if (std::filesystem::exists(folder / "identity.toml")) {
-    Fail("{} has already joined a federation; choose another --dir, or remove its identity.toml to join anew", folder.string());
+    Fail("{} has already joined a federation; choose another --dir, or remove its identity.toml to join anew",
+         folder.string());
   }
   // All that can fail here is tried before the token is spent.
   const Home home = Home::Create(folder, data);

@@ -12,6 +12,7 @@ class Home {
  public:
   // Fails unless the folder has been set up.
   explicit Home(Path folder);
+  static bool IsSetUp(const Path& folder);
   // Sets up a folder for the owner of `data`, unless it has been.
   static Home Create(const Path& folder, const Path& data);
 
@@ -22,8 +23,13 @@ class Home {
   Path profile() const { return folder_ / "identity.toml"; }
   Path policy() const { return folder_ / "policy.toml"; }
   Path state() const { return folder_ / "state.db"; }
-  // Where `approve` and `deny` leave word for the daemon, which alone writes its state.
-  Path decision(int64_t job) const { return folder_ / ("decision-" + std::to_string(job)); }
+  Path bandits() const { return folder_ / "bandits.db"; }
+  Path application_socket() const { return folder_ / "app.sock"; }
+  Path command_socket() const { return folder_ / "command.sock"; }
+  // The first is held while a daemon runs. The second is held while one starts, and by a command that may have to
+  // open the state itself.
+  Path daemon_lock() const { return folder_ / "daemon.lock"; }
+  Path turn_lock() const { return folder_ / "turn.lock"; }
 
  private:
   Path folder_;

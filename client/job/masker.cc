@@ -7,7 +7,8 @@ namespace covey {
 namespace {
 
 void Insist(bool holds, const char* otherwise) {
-  if (!holds) Fail("the masked sum was stopped, because {}; if this happens again, ask who runs the coordinator", otherwise);
+  if (!holds)
+    Fail("the masked sum was stopped, because {}; if this happens again, ask who runs the coordinator", otherwise);
 }
 
 std::string Slice(const std::string& secrets, Part part, bool key) {
@@ -120,7 +121,8 @@ v1::Parcels Masker::Share(const v1::SumRequest::Share& request) {
     }
     Insist(request.neighbours().contains(owner), "a neighbour's keys were withheld");
     neighbour.keys = request.neighbours().at(owner);
-    Insist(identity_->SignedBy(roster[owner], neighbour.keys.certificate(), Statement(neighbour.keys), neighbour.keys.signature()),
+    Insist(identity_->SignedBy(roster[owner], neighbour.keys.certificate(), Statement(neighbour.keys),
+                               neighbour.keys.signature()),
            "a neighbour did not sign these keys for this round and this job");
     neighbour.channel = channel_key_->SharedWith(neighbour.keys.channel());
     AddParcel(sealed, owner, Seal(ChannelKey(place_, owner, "share"), shares[holder++]));

@@ -27,7 +27,8 @@ class Identity {
   Key key_;
   Certificate authority_;
   mutable std::mutex mutex_;
-  mutable std::map<std::string, std::pair<std::string, Key>> checked_;  // Under mutex_: each owner's certificate and key.
+  mutable std::map<std::string, std::pair<std::string, Key>>
+      checked_;  // Under mutex_: each owner's certificate and key.
 };
 
 struct Contribution {

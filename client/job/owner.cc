@@ -2,9 +2,9 @@
 
 #include <sqlite3.h>
 
-#include <thread>
-
+#include "client/bandit/bandit_job.h"
 #include "client/job/account.h"
+#include "client/job/approval.h"
 #include "client/job/fit_job.h"
 #include "client/policy/rules.h"
 #include "common/base/limits.h"
@@ -44,9 +44,10 @@ v1::Failure FailureFor(const std::exception& error) {
 }
 
 // Waiting for the disk at each step of a masked sum would take longer than the sum. Keys and masked numbers tell
-// nothing until the shares that open them follow.
+// nothing until the shares that open them follow. A bid is made for each decision, which cannot wait either.
 Durability DurabilityOf(const v1::Request& request) {
-  const bool tells = !request.has_agree() && (!request.has_sum() || request.sum().has_open_counts() || request.sum().has_open_sums());
+  const bool tells = request.has_sum() ? request.sum().has_open_counts() || request.sum().has_open_sums()
+                                       : !request.has_agree() && !request.has_bandit();
   return tells ? Durability::kPowerCut : Durability::kCrash;
 }
 
@@ -55,13 +56,13 @@ Durability DurabilityOf(const v1::Request& request) {
 struct Owner::Job {
   int64_t number = 0;
   std::stop_source stop;
-  std::atomic<bool> waiting = false;
   std::mutex turn;
-  std::optional<FitJob> fit;  // Under `turn`.
+  std::function<v1::Reply(const v1::Request&)> answer;  // Under `turn`.
 };
 
-Owner::Owner(Home home, Randomness random)
+Owner::Owner(Home home, Device& device, Randomness random)
     : home_(std::move(home)),
+      device_(device),
       random_(std::move(random)),
       identity_(std::make_shared<Identity>(Profile::Read(home_.profile()))),
       audit_(home_.state()) {}
@@ -83,46 +84,45 @@ std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
   ExpectOfPeer(std::max(request.job().size(), request.analyst().size()) <= limits::kNameBytes, "too long a name");
   const absl::MutexLock lock(&mutex_);
   if (const auto found = jobs_.find(request.job()); found != jobs_.end()) return found->second;
-  if (jobs_.size() >= limits::kJobsAtOwner) Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
+  if (jobs_.size() >= limits::kJobsAtOwner)
+    Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
 
   const auto job = std::make_shared<Job>();
-  job->number = audit_.Begin(EntryFor(request));
-  Job& self = *job;
   const auto on_round = [this](const std::string& round) {
     if (!audit_.ClaimRound(round)) Fail("the masked sum was stopped, because its round was replayed");
   };
-  job->fit.emplace(
-      Shard::Options{.access = {.file = home_.data(), .cancelled = job->stop.get_token()},
-                     .owner = identity_->name(),
-                     .threads = Cores(),
-                     .reading = {home_.fold_secret()}},
-      FitJob::Custody{identity_, random_, [this] { return Policy::Read(home_.policy()); }, [this, &self] { AwaitApproval(self); }, on_round});
-  return jobs_[request.job()] = job;
+  const Custody custody{identity_, random_, [this] { return Policy::Read(home_.policy()); }, {}, on_round};
+  request.has_bandit() ? OpenBandit(request, *job, custody) : OpenFit(request, *job, custody);
+  // Of a bandit's requests, only a sync has more steps.
+  if (!request.has_bandit() || request.bandit().has_freeze()) jobs_[request.job()] = job;
+  return job;
 }
 
-void Owner::AwaitApproval(Job& job) {
-  const Path decision = home_.decision(job.number);
-  audit_.SetWaiting(job.number, job.waiting = true);
-  LogInfo(fmt::format("job {0} waits; see `covey-client pending`, then `approve {0}` or `deny {0}`", job.number));
-  while (!std::filesystem::exists(decision) && !job.stop.stop_requested()) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
-  audit_.SetWaiting(job.number, job.waiting = false);
-  if (job.stop.stop_requested()) Fail("interrupted");
-  const bool approved = ReadFile(decision) == "approve";
-  std::filesystem::remove(decision);
-  if (approved) return audit_.Record(job.number, "approved by the owner", 0, Durability::kCrash);
-  v1::Refusal refusal;
-  refusal.set_rule("approval");
-  refusal.set_reason("the owner denied the job");
-  throw Refused({refusal});
+void Owner::OpenFit(const v1::Request& request, Job& job, Custody custody) {
+  job.number = audit_.Begin(EntryFor(request));
+  custody.await_approval = [this, &job] { AwaitApproval(home_, audit_, job.number, job.stop.get_token()); };
+  const Shard::Options options{.access = {.file = home_.data(), .cancelled = job.stop.get_token()},
+                               .owner = identity_->name(),
+                               .threads = Cores(),
+                               .reading = {home_.fold_secret()}};
+  job.answer = std::bind_front(&FitJob::Answer, std::make_shared<FitJob>(options, std::move(custody)));
+}
+
+void Owner::OpenBandit(const v1::Request& request, Job& job, Custody custody) {
+  const v1::BanditSpec spec = BanditJob::SpecOf(request.bandit(), device_);
+  job.number = audit_.Resume({.id = fmt::format("bandit-{}-{}", spec.id(), spec.version()),
+                              .analyst = spec.creator(),
+                              .request = RequestInWords(spec),
+                              .reads = ReadsInWords(spec.model(), {true})});
+  custody.await_approval = [this, &job] { RequireApproval(home_, audit_, job.number); };
+  job.answer = std::bind_front(&BanditJob::Answer, std::make_shared<BanditJob>(device_, spec, std::move(custody)));
 }
 
 std::function<v1::Reply()> Owner::Accept(v1::Request request) {
   std::shared_ptr<Job> job;
   std::exception_ptr not_opened;
   try {
-    if (!request.has_list()) job = JobFor(request);
+    if (!request.has_list() && !request.bandit().has_forget()) job = JobFor(request);
   } catch (const Error&) {
     not_opened = std::current_exception();
   }
@@ -132,8 +132,10 @@ std::function<v1::Reply()> Owner::Accept(v1::Request request) {
       if (not_opened) std::rethrow_exception(not_opened);
       if (job) {
         reply = Answer(*job, request);
-      } else {
+      } else if (request.has_list()) {
         *reply.mutable_catalog() = SharedCatalog();
+      } else {
+        BanditJob::Forget(request.bandit().forget(), device_);
       }
     } catch (const std::exception& error) {
       // What cannot be recorded is not sent.
@@ -151,13 +153,13 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
   v1::Reply reply;
   std::string outcome;
   try {
-    reply = job.fit->Answer(request);
+    reply = job.answer(request);
     outcome = "sent " + ReplyInWords(request, reply);
   } catch (const std::exception& error) {
     *reply.mutable_failure() = FailureFor(error);
     outcome = std::string(reply.failure().refusals().empty() ? "failed: " : "") + error.what();
     if (job.stop.stop_requested()) outcome = "cancelled";
-    LogWarning(fmt::format("job {}: {}", job.number, outcome));
+    if (!request.has_bandit()) LogWarning(fmt::format("job {}: {}", job.number, outcome));
   }
   audit_.Record(job.number, outcome, reply.ByteSizeLong(), DurabilityOf(request));
   return reply;
@@ -167,7 +169,9 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
 std::string Owner::Activity(const std::string& job) {
   const absl::MutexLock lock(&mutex_);
   const auto found = jobs_.find(job);
-  return found != jobs_.end() && found->second->waiting ? "waiting for its owner's approval" : "working";
+  return found != jobs_.end() && audit_.ApprovalOf(found->second->number) == Audit::kWaiting
+             ? "waiting for its owner's approval"
+             : "working";
 }
 
 void Owner::End(const std::string& job) {

@@ -2,18 +2,20 @@
 // the audit before handing it over.
 #pragma once
 
+#include "client/bandit/device.h"
 #include "client/job/audit.h"
+#include "client/job/custody.h"
 #include "client/job/home.h"
-#include "client/job/masker.h"
 #include "covey/v1/link.pb.h"
 
 namespace covey {
 
 class Owner {
  public:
-  explicit Owner(Home home, Randomness random = RandomBytes);
+  Owner(Home home, Device& device, Randomness random = RandomBytes);
   ~Owner();
 
+  Device& device() { return device_; }
   v1::Catalog SharedCatalog() const;
 
   // Takes requests in the order in which they arrive, and returns at once with the work that answers one. That may
@@ -30,9 +32,11 @@ class Owner {
 
   std::shared_ptr<Job> JobFor(const v1::Request& request);
   v1::Reply Answer(Job& job, const v1::Request& request);
-  void AwaitApproval(Job& job);
+  void OpenFit(const v1::Request& request, Job& job, Custody custody);
+  void OpenBandit(const v1::Request& request, Job& job, Custody custody);
 
   Home home_;
+  Device& device_;
   Randomness random_;
   std::shared_ptr<const Identity> identity_;
   Audit audit_;

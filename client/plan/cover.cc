@@ -27,8 +27,9 @@ double FractionalCover(KeySet keys, std::span<const KeySet> tables) {
     int entering = 0;
     while (entering < kBound && tableau[goal][entering] > -kNearZero) ++entering;
     if (entering == kBound) return tableau[goal][kBound];
-    const int leaving = std::ranges::min(Filter(Iota(goal), [&](int row) { return tableau[row][entering] > kNearZero; }), {},
-                                         [&](int row) { return std::pair(tableau[row][kBound] / tableau[row][entering], basic[row]); });
+    const int leaving =
+        std::ranges::min(Filter(Iota(goal), [&](int row) { return tableau[row][entering] > kNearZero; }), {},
+                         [&](int row) { return std::pair(tableau[row][kBound] / tableau[row][entering], basic[row]); });
     basic[leaving] = entering;
     const double pivot = tableau[leaving][entering];
     for (double& entry : tableau[leaving]) entry /= pivot;

@@ -56,7 +56,8 @@ void JoinTree::Connect(const std::vector<KeySet>& sets, int root) {
     for (int outside = 0; outside < Size(sets); ++outside) {
       if (Contains(top_down_, outside)) continue;
       for (const int inside : top_down_) {
-        if (child >= 0 && std::popcount(sets[inside] & sets[outside]) <= std::popcount(sets[parent] & sets[child])) continue;
+        if (child >= 0 && std::popcount(sets[inside] & sets[outside]) <= std::popcount(sets[parent] & sets[child]))
+          continue;
         parent = inside;
         child = outside;
       }

@@ -23,8 +23,10 @@ Plan::Plan(const v1::Model& model, const Basis& basis, std::vector<Selection> se
   selections_.resize(tree_.nodes().size());
   for (int table = 0; table < model.tables_size(); ++table) {
     const Selection& selection = selections_[table];
-    for (int place = 0; place < Size(selection.variables); ++place) variables_[selection.variables[place].id] = {table, place};
-    for (int place = 0; place < Size(selection.categories); ++place) categories_[selection.categories[place].id] = {table, place};
+    for (int place = 0; place < Size(selection.variables); ++place)
+      variables_[selection.variables[place].id] = {table, place};
+    for (int place = 0; place < Size(selection.categories); ++place)
+      categories_[selection.categories[place].id] = {table, place};
   }
 }
 

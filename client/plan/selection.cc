@@ -36,8 +36,9 @@ class ExpressionWriter {
     }
     if (facts_.contents[column] != v1::CONTENT_NUMBERS) return Stored(column);
     // Other owners hold these numbers as text.
-    return fmt::format("CAST(iif(typeof({0}) = 'real' AND {0} = CAST({0} AS INTEGER), CAST({0} AS INTEGER), {0}) AS TEXT)",
-                       Stored(column));
+    return fmt::format(
+        "CAST(iif(typeof({0}) = 'real' AND {0} = CAST({0} AS INTEGER), CAST({0} AS INTEGER), {0}) AS TEXT)",
+        Stored(column));
   }
 
  private:
@@ -46,8 +47,10 @@ class ExpressionWriter {
 };
 
 std::string OutsideDomain(const std::string& name) {
-  return fmt::format("{} cannot be computed for some rows: a value is outside a function's domain, a divisor is zero, or "
-                     "a date is not written as 2025-12-31; correct those rows, or leave them out with --where", name);
+  return fmt::format(
+      "{} cannot be computed for some rows: a value is outside a function's domain, a divisor is zero, or "
+      "a date is not written as 2025-12-31; correct those rows, or leave them out with --where",
+      name);
 }
 
 }  // namespace
@@ -69,7 +72,8 @@ Selection SelectStored(Database& database, const v1::Model& model, const Basis& 
     if (model.columns(column).table() != table) continue;
     const std::string complaint = fmt::format(
         "{0} holds numbers, but also text or an infinity; correct those values or empty them, or write factor({0}) if "
-        "it is a category", ColumnName(model, column));
+        "it is a category",
+        ColumnName(model, column));
     auto& list = std::ranges::binary_search(numbers, column) ? selection.numbers : selection.other_columns;
     list.push_back({column, write.Stored(column), complaint});
     if (has_folds && !selection.rowids) selection.seeds.push_back(write.Stored(column));
@@ -92,7 +96,8 @@ Selection SelectStored(Database& database, const v1::Model& model, const Basis& 
   if (model.has_weights() && model.weights().table() == table) {
     selection.weight = {0, write.Number(model.weights().value()),
                         fmt::format("the weights {} are negative or undefined in some rows; correct those rows, or "
-                                    "leave them out with --where", model.weights().name())};
+                                    "leave them out with --where",
+                                    model.weights().name())};
   }
   return selection;
 }

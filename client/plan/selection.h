@@ -44,8 +44,8 @@ struct Selection {
   std::vector<Selected> categories;
   std::optional<Selected> weight;
 
-  std::string multiplicity;       // How many of the table's rows this one stands for, if not one.
-  std::string fold;               // The row's fold, if it is stored.
+  std::string multiplicity;        // How many of the table's rows this one stands for, if not one.
+  std::string fold;                // The row's fold, if it is stored.
   std::vector<std::string> seeds;  // Otherwise, the values whose hash gives it.
 };
 

@@ -20,11 +20,13 @@ struct PolicyKey {
 const std::vector<PolicyKey>& PolicyKeys() {
   static const std::vector<PolicyKey> kKeys = {
       {"tables", &Policy::tables, "The tables and views that jobs may read. Their names go to the coordinator."},
-      {"columns", &Policy::columns, "Their columns that jobs may read. One that is added later stays private until it is listed."},
+      {"columns", &Policy::columns,
+       "Their columns that jobs may read. One that is added later stays private until it is listed."},
       {"categories", &Policy::categories,
        "Columns that may be categories. A value that min_level_rows of your rows have is then named to the\n"
        "# federation. Every column of a public table may be one."},
-      {"filter_on", &Policy::filter_on, "Columns that may pick rows: in --where, as --weights, or joined to a pooled table."},
+      {"filter_on", &Policy::filter_on,
+       "Columns that may pick rows: in --where, as --weights, or joined to a pooled table."},
       {"public", &Policy::public_tables,
        "Tables that may be pooled. Their keys and their sums for each key reach the federation unmasked."},
       {"min_owners", &Policy::min_owners,
@@ -38,10 +40,14 @@ const std::vector<PolicyKey>& PolicyKeys() {
       {"expressions", &Policy::expressions,
        "Allows terms beyond columns, factor, log, sqrt, the parts of a date, and products up to degree 3."},
       {"by_owner", &Policy::by_owner, "Allows jobs that tell owners apart: the category .owner, and --owners."},
-      {"bandits", &Policy::bandits,
+      {"bandits",
+       &Policy::bandits,
        R"("none"; "local", where only masked sums leave; or "global", where pulled arms and their rewards do too.)",
        {"none", "local", "global"}},
-      {"approval", &Policy::approval, R"("auto", or "manual" to hold each job until `covey-client approve`.)", {"auto", "manual"}},
+      {"approval",
+       &Policy::approval,
+       R"("auto", or "manual" to hold each job until `covey-client approve`.)",
+       {"auto", "manual"}},
       {"analysts", &Policy::analysts, "The analysts whom this owner serves. If none is listed, it serves all."},
   };
   return kKeys;
@@ -80,7 +86,9 @@ Policy ParsePolicy(const Path& path, std::string_view text) {
 
 }  // namespace
 
-std::string QualifiedName(std::string_view table, std::string_view column) { return fmt::format("{}.{}", table, column); }
+std::string QualifiedName(std::string_view table, std::string_view column) {
+  return fmt::format("{}.{}", table, column);
+}
 
 bool NameList::Has(std::string_view name) const { return HasName(names, name); }
 
@@ -100,7 +108,8 @@ std::string Policy::DefaultText() {
   std::string text =
       "# What may leave this owner. The daemon follows this file as soon as it is saved.\n"
       "# `covey-client share`, `unshare` and `policy` edit it too.\nformat = 1\n";
-  for (const PolicyKey& key : PolicyKeys()) text += fmt::format("\n# {}\n{} = {}\n", key.comment, key.name, AsToml({}, key));
+  for (const PolicyKey& key : PolicyKeys())
+    text += fmt::format("\n# {}\n{} = {}\n", key.comment, key.name, AsToml({}, key));
   return text;
 }
 
@@ -120,7 +129,8 @@ void Policy::Edit(const Path& path, const std::function<void(Policy&)>& change) 
 
 void Policy::Set(const std::string& assignment) {
   const size_t equals = assignment.find('=');
-  if (equals == 0 || equals == std::string::npos) Fail<UsageError>("write {} as KEY=VALUE, such as min_rows=20", assignment);
+  if (equals == 0 || equals == std::string::npos)
+    Fail<UsageError>("write {} as KEY=VALUE, such as min_rows=20", assignment);
   const bool adds = assignment[equals - 1] == '+';
   const std::string key = assignment.substr(0, equals - adds);
   const std::string value = assignment.substr(equals + 1);
@@ -129,7 +139,7 @@ void Policy::Set(const std::string& assignment) {
     Fail<UsageError>("the policy has no key {}{}", key, Suggestion(key, Map(PolicyKeys(), &PolicyKey::name)));
   }
   if (const auto* list = std::get_if<NameList Policy::*>(&known->member)) {
-    if (!adds) this->**list = {};
+    if (!adds) this->** list = {};
     for (const auto name : absl::StrSplit(value, ',', absl::SkipEmpty())) (this->**list).Add(std::string(name));
     return;
   }

@@ -31,7 +31,9 @@ struct Policy {
   // Takes KEY=VALUE from a command line. A list has commas between its names, and += adds to it.
   void Set(const std::string& assignment);
 
-  bool Shares(std::string_view table, std::string_view column) const { return tables.Has(table) && columns.Has(table, column); }
+  bool Shares(std::string_view table, std::string_view column) const {
+    return tables.Has(table) && columns.Has(table, column);
+  }
   // The part of a file's catalog that is shared.
   v1::Catalog Shared(const v1::Catalog& all) const;
 

@@ -37,11 +37,14 @@ std::string NamesOf(const v1::Model& model, const Indices& factors) {
 }  // namespace
 
 Refused::Refused(std::vector<v1::Refusal> refusals)
-    : Error("refused by " + Join(Map(refusals, [](const v1::Refusal& refusal) { return refusal.rule() + ": " + refusal.reason(); }),
-                                 "; ")),
+    : Error("refused by " +
+            Join(Map(refusals, [](const v1::Refusal& refusal) { return refusal.rule() + ": " + refusal.reason(); }),
+                 "; ")),
       refusals_(std::move(refusals)) {}
 
-LevelLimits LevelLimitsOf(const Policy& policy) { return {policy.min_level_rows, policy.by_owner ? 0 : policy.min_owners}; }
+LevelLimits LevelLimitsOf(const Policy& policy) {
+  return {policy.min_level_rows, policy.by_owner ? 0 : policy.min_owners};
+}
 
 void Verdict::Refuse(std::string_view rule, const std::string& reason, const std::string& command) {
   const auto same = [&](const v1::Refusal& other) { return other.rule() == rule && other.reason() == reason; };
@@ -75,13 +78,15 @@ void Verdict::OnColumn(const v1::Model& model, int column, const NameList& allow
          fmt::format("share {} --{} {}", ShellWord(table), option, ShellWord(name)));
 }
 
-void Verdict::OnQuery(const v1::Query& query, const v1::Model& model, const std::vector<bool>& held) {
+void Verdict::OnReads(const v1::Model& model, const std::vector<bool>& held) {
   for (int t = 0; t < model.tables_size(); ++t) {
     const v1::Table& table = model.tables(t);
     if (!held[t]) continue;
-    if (!policy_.tables.Has(table.name())) Refuse("tables", table.name() + " is not shared", "share " + ShellWord(table.name()));
+    if (!policy_.tables.Has(table.name()))
+      Refuse("tables", table.name() + " is not shared", "share " + ShellWord(table.name()));
     for (const v1::Expression& filter : table.filters()) {
-      for (const int column : ColumnsIn(filter)) OnColumn(model, column, policy_.filter_on, "filter_on", "may not pick rows");
+      for (const int column : ColumnsIn(filter))
+        OnColumn(model, column, policy_.filter_on, "filter_on", "may not pick rows");
     }
   }
   for (int column = 0; column < model.columns_size(); ++column) {
@@ -90,6 +95,21 @@ void Verdict::OnQuery(const v1::Query& query, const v1::Model& model, const std:
       OnColumn(model, column, policy_.columns, "columns", "is not shared");
     }
   }
+}
+
+// Its levels come from the analyst, so a category names nothing, and needs no consent.
+void Verdict::OnBandit(const v1::BanditSpec& spec) {
+  const std::string mode = spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global" : "local";
+  if (policy_.bandits != mode && policy_.bandits != "global") {
+    Refuse("bandits", "the owner takes no part in " + mode + " bandits", "policy bandits=" + mode);
+  }
+  OnAnalyst(spec.creator());
+  OnReads(spec.model(), {true, false});
+  OnTerms(spec.model(), {false, false});
+}
+
+void Verdict::OnQuery(const v1::Query& query, const v1::Model& model, const std::vector<bool>& held) {
+  OnReads(model, held);
   if (model.has_weights() && held[model.weights().table()]) {
     for (const int column : ColumnsIn(model.weights().value())) {
       OnColumn(model, column, policy_.filter_on, "filter_on", "may not weight rows");
@@ -126,13 +146,15 @@ void Verdict::OnPooling(const v1::Model& model, const std::vector<bool>& held) {
 
 void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
   const auto check_degree = [&](int degree, const std::string& name) {
-    if (degree > kMostDegree && !policy_.expressions) Refuse("expressions", name + " is not a plain term", "policy expressions=true");
+    if (degree > kMostDegree && !policy_.expressions)
+      Refuse("expressions", name + " is not a plain term", "policy expressions=true");
   };
   for (const v1::Factor* factor : FactorsAndWeights(model)) {
     check_degree(Degree(*factor), factor->name());
     const bool is_public = policy_.public_tables.Has(model.tables(factor->table()).name());
     if (!factor->category() || !held[factor->table()] || is_public || IsDatePart(factor->value())) continue;
-    for (const int column : ColumnsIn(factor->value())) OnColumn(model, column, policy_.categories, "categories", "may not be a category");
+    for (const int column : ColumnsIn(factor->value()))
+      OnColumn(model, column, policy_.categories, "categories", "may not be a category");
   }
   for (const v1::Term& term : model.terms()) {
     int degree = 0;
@@ -143,17 +165,35 @@ void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
 
 void Verdict::OnOwners(double owners) {
   if (owners >= policy_.min_owners) return;
-  Refuse("min_owners", fmt::format("fewer than {} owners have rows in the sum", policy_.min_owners), "policy min_owners=N");
+  Refuse("min_owners", fmt::format("fewer than {} owners have rows in the sum", policy_.min_owners),
+         "policy min_owners=N");
+}
+
+void Verdict::OnTermsPerRow(double terms, double rows, const char* row) {
+  // A third cannot be written exactly.
+  if (!(terms > policy_.max_terms_per_row * rows * (1 + 1e-9))) return;
+  Refuse("max_terms_per_row",
+         fmt::format("the model has more than {:.3g} terms for each {}", policy_.max_terms_per_row, row),
+         "policy max_terms_per_row=N");
+}
+
+void Verdict::OnSync(double rewards, double owners, int features) {
+  OnOwners(owners);
+  if (rewards < policy_.min_rows)
+    Refuse("min_rows", fmt::format("the sync has fewer than {} rewards", policy_.min_rows), "policy min_rows=N");
+  OnTermsPerRow(features, rewards, "reward");
 }
 
 void Verdict::OnTallies(std::span<const Tally> tallies, const std::string& what, const char* advice) {
   const LevelLimits limits = LevelLimitsOf(policy_);
   for (const Tally& tally : tallies) {
     if (limits.LacksRows(tally)) {
-      Refuse("min_level_rows", fmt::format("{} has fewer than {} rows{}", what, limits.rows, advice), "policy min_level_rows=N");
+      Refuse("min_level_rows", fmt::format("{} has fewer than {} rows{}", what, limits.rows, advice),
+             "policy min_level_rows=N");
     }
     if (limits.LacksOwners(tally)) {
-      Refuse("min_owners", fmt::format("{} has rows at fewer than {} owners{}", what, limits.owners, advice), "policy by_owner=true");
+      Refuse("min_owners", fmt::format("{} has rows at fewer than {} owners{}", what, limits.owners, advice),
+             "policy by_owner=true");
     }
   }
 }
@@ -166,11 +206,7 @@ void Verdict::OnCounts(const v1::Query& query, const Layout& layout, const Count
     if (counts.tables[factor->table()].used >= policy_.min_rows || policy_.public_tables.Has(table)) continue;
     Refuse("min_rows", fmt::format("fewer than {} rows of {} take part", policy_.min_rows, table), "policy min_rows=N");
   }
-  // A third cannot be written exactly.
-  if (Size(Design(model, layout, counts)) > policy_.max_terms_per_row * counts.tables[LabelTable(model)].used * (1 + 1e-9)) {
-    Refuse("max_terms_per_row", fmt::format("the model has more than {:.3g} terms for each row", policy_.max_terms_per_row),
-           "policy max_terms_per_row=N");
-  }
+  OnTermsPerRow(Size(Design(model, layout, counts)), counts.tables[LabelTable(model)].used, "row");
   constexpr const char* kLump = " (--lump merges rare levels)";
   for (int set = 0; set < Size(counts.cells); ++set) {
     const Indices& categories = layout.tallied()[set].categories();

@@ -24,8 +24,10 @@ class Verdict {
   void OnAnalyst(const std::string& analyst);
   // What the fit asks for. `model` is the query's, resolved as far as is known; `held` says which tables are here.
   void OnQuery(const v1::Query& query, const v1::Model& model, const std::vector<bool>& held);
+  void OnBandit(const v1::BanditSpec& spec);
   void OnOwners(double owners);
   void OnCounts(const v1::Query& query, const Layout& layout, const Counts& counts);
+  void OnSync(double rewards, double owners, int features);
 
   // `command` is what follows `covey-client`.
   void Refuse(std::string_view rule, const std::string& reason, const std::string& command);
@@ -37,6 +39,8 @@ class Verdict {
 
  private:
   void OnColumn(const v1::Model& model, int column, const NameList& allowed, const char* rule, const char* use);
+  void OnReads(const v1::Model& model, const std::vector<bool>& held);
+  void OnTermsPerRow(double terms, double rows, const char* row);
   void OnPooling(const v1::Model& model, const std::vector<bool>& held);
   void OnTerms(const v1::Model& model, const std::vector<bool>& held);
   void OnTallies(std::span<const Tally> tallies, const std::string& what, const char* advice);

@@ -16,8 +16,9 @@ namespace {
 bool LooksLikeCategory(const std::string& table, const std::string& column, Database& database) {
   if (database.Integer(sql::data::kIsKey, table, column) != 0) return false;
   const auto count = [&](const char* distinct, int64_t limit) {
-    return database.Integer(fmt::format("SELECT count(*) FROM (SELECT {0} {1} COLLATE BINARY FROM {2} WHERE {1} != '' LIMIT {3})",
-                                        distinct, StoredSql(column), FromSql(table), limit));
+    return database.Integer(
+        fmt::format("SELECT count(*) FROM (SELECT {0} {1} COLLATE BINARY FROM {2} WHERE {1} != '' LIMIT {3})", distinct,
+                    StoredSql(column), FromSql(table), limit));
   };
   const int64_t values = count("DISTINCT", 21);
   return values >= 2 && values <= 20 && count("", 10 * values) == 10 * values;
@@ -26,10 +27,11 @@ bool LooksLikeCategory(const std::string& table, const std::string& column, Data
 std::string Sharing(const Policy& policy, const v1::Catalog::Entry& table) {
   if (!table.unreadable().empty()) return fmt::format("{} cannot be read: {}\n", table.name(), table.unreadable());
   std::string text = table.name() + (policy.public_tables.Has(table.name()) ? " (public)\n" : "\n");
-  for (const auto& [label, list] : {std::pair("columns", &policy.columns), {"categories", &policy.categories},
-                                    {"filter_on", &policy.filter_on}}) {
+  for (const auto& [label, list] :
+       {std::pair("columns", &policy.columns), {"categories", &policy.categories}, {"filter_on", &policy.filter_on}}) {
     const NameList& names = *list;
-    const auto listed = Filter(table.columns(), [&](const std::string& column) { return names.Has(table.name(), column); });
+    const auto listed =
+        Filter(table.columns(), [&](const std::string& column) { return names.Has(table.name(), column); });
     text += fmt::format("  {:12}{}\n", label, listed.empty() ? "none" : Join(listed, ", "));
   }
   return text;
@@ -37,12 +39,13 @@ std::string Sharing(const Policy& policy, const v1::Catalog::Entry& table) {
 
 void ShareTable(Policy& policy, Database& database, const v1::Catalog::Entry& table, const ShareOptions& options) {
   const auto known = [&](const std::string& column) {
-    if (!HasColumn(table, column)) Fail("{} has no column {}{}", table.name(), column, Suggestion(column, ToVector(table.columns())));
+    if (!HasColumn(table, column))
+      Fail("{} has no column {}{}", table.name(), column, Suggestion(column, ToVector(table.columns())));
     return QualifiedName(table.name(), column);
   };
   const bool is_new = !policy.tables.Has(table.name());
   policy.tables.Add(table.name());
-  for (const std::string& column : is_new && options.columns.empty() ? ToVector(table.columns()) : options.columns) {
+  for (const std::string& column : is_new&& options.columns.empty() ? ToVector(table.columns()) : options.columns) {
     if (policy.columns.Has(known(column))) continue;
     policy.columns.Add(known(column));
     try {
@@ -64,7 +67,8 @@ std::string Share(Policy& policy, const Path& file, const Settings::Names& table
   std::string report;
   for (const std::string& name : tables) {
     const v1::Catalog::Entry* table = FindTable(catalog, name);
-    if (table == nullptr) Fail("{} has no table or view {}{}", file.string(), name, Suggestion(name, TableNames(catalog)));
+    if (table == nullptr)
+      Fail("{} has no table or view {}{}", file.string(), name, Suggestion(name, TableNames(catalog)));
     ShareTable(policy, Snapshot({.file = file}).connection(), *table, options);
     report += Sharing(policy, *table);
   }
@@ -84,12 +88,14 @@ void Unshare(Policy& policy, const std::string& table, const ShareOptions& optio
   withdraw(options.categories, {&policy.categories});
   withdraw(options.filter_on, {&policy.filter_on});
   withdraw(options.columns, all_lists);
-  const bool whole = options.columns.empty() && options.categories.empty() && options.filter_on.empty() && !options.is_public;
+  const bool whole =
+      options.columns.empty() && options.categories.empty() && options.filter_on.empty() && !options.is_public;
   if (whole || options.is_public) policy.public_tables.Remove(table);
   if (!whole) return;
   policy.tables.Remove(table);
   for (NameList* list : all_lists) {
-    std::erase_if(list->names, [&](const std::string& name) { return SameName(name.substr(0, table.size() + 1), table + "."); });
+    std::erase_if(list->names,
+                  [&](const std::string& name) { return SameName(name.substr(0, table.size() + 1), table + "."); });
   }
 }
 

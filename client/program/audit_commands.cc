@@ -1,5 +1,5 @@
 #include "client/data/schema.h"
-#include "client/job/audit.h"
+#include "client/job/approval.h"
 #include "client/job/preview.h"
 #include "client/program/commands.h"
 #include "common/base/json.h"
@@ -22,15 +22,26 @@ void PrintEntries(const std::vector<AuditEntry>& entries, bool json) {
   Json jobs = Json::array();
   for (const AuditEntry& entry : entries) {
     if (json) {
-      const auto events = Map(entry.events, [](const AuditEntry::Event& event) { return Json{{"what", event.what}, {"bytes", event.bytes}}; });
-      jobs.push_back({{"number", entry.number}, {"job", entry.id}, {"time", Timestamp(entry.at)}, {"analyst", entry.analyst},
-                      {"request", entry.request}, {"reads", entry.reads}, {"bytes", BytesSent(entry)}, {"events", events}});
+      const auto events = Map(entry.events, [](const AuditEntry::Event& event) {
+        return Json{{"what", event.what}, {"bytes", event.bytes}, {"times", event.times}};
+      });
+      jobs.push_back({{"number", entry.number},
+                      {"job", entry.id},
+                      {"time", Timestamp(entry.at)},
+                      {"analyst", entry.analyst},
+                      {"request", entry.request},
+                      {"reads", entry.reads},
+                      {"bytes", BytesSent(entry)},
+                      {"events", events}});
       continue;
     }
-    fmt::print("{}  {} UTC  {} asked for {}\n", entry.number, Timestamp(entry.at), Printable(entry.analyst), Printable(entry.request));
+    fmt::print("{}  {} UTC  {} asked for {}\n", entry.number, Timestamp(entry.at), Printable(entry.analyst),
+               Printable(entry.request));
     if (!entry.reads.empty()) fmt::print("    reads {}\n", Printable(entry.reads));
     for (const AuditEntry::Event& event : entry.events) {
-      fmt::print("    {}{}\n", Printable(event.what), event.bytes > 0 ? " (" + Counted(static_cast<double>(event.bytes), "byte") + ")" : "");
+      fmt::print("    {}{}{}\n", Printable(event.what),
+                 event.times > 1 ? ", " + Counted(static_cast<double>(event.times), "time") : "",
+                 event.bytes > 0 ? " (" + Counted(static_cast<double>(event.bytes), "byte") + ")" : "");
     }
     if (!entry.events.empty()) fmt::print("    {} in all\n", Counted(static_cast<double>(BytesSent(entry)), "byte"));
   }
@@ -39,24 +50,24 @@ void PrintEntries(const std::vector<AuditEntry>& entries, bool json) {
 }
 
 void AddListing(CLI::App& app, const std::string& name, const std::string& description, bool only_waiting) {
-  const auto [command, options] = AddHomeCommand<ListingOptions>(app, name, description, [only_waiting](const ListingOptions& given) {
-    PrintEntries(ReadAudit(Home(given.folder).state(), only_waiting, given.last), given.json);
-  });
+  const auto [command, options] =
+      AddHomeCommand<ListingOptions>(app, name, description, [only_waiting](const ListingOptions& given) {
+        const Home home(given.folder);
+        PrintEntries(only_waiting ? Pending(home) : ReadAudit(home.state(), /*only_waiting=*/false, given.last),
+                     given.json);
+      });
   command->add_flag("--json", options->json, "Print JSON");
-  command->add_option("--last", options->last, "Only this many of the latest")->check(CLI::PositiveNumber);
+  if (!only_waiting)
+    command->add_option("--last", options->last, "Only this many of the latest")->check(CLI::PositiveNumber);
 }
 
 void AddDecision(CLI::App& app, const std::string& decision, const std::string& description) {
   struct Decision : HomeOptions {
     int64_t job = 0;
   };
-  const auto [command, options] = AddHomeCommand<Decision>(app, decision, description, [decision](const Decision& given) {
-    const Home home(given.folder);
-    if (!Contains(Map(ReadAudit(home.state(), /*only_waiting=*/true), &AuditEntry::number), given.job)) {
-      Fail("job {} is not waiting; `covey-client pending` lists those that are", given.job);
-    }
-    WritePrivateFile(home.decision(given.job), decision);
-  });
+  const auto [command, options] = AddHomeCommand<Decision>(
+      app, decision, description,
+      [decision](const Decision& given) { Decide(Home(given.folder), given.job, decision == "approve"); });
   command->add_option("job", options->job, "Its number in `pending`")->required();
 }
 
@@ -71,11 +82,12 @@ void DefineAuditCommands(CLI::App& app) {
   struct Trial : HomeOptions {
     QueryText text;
   };
-  const auto [preview, options] = AddHomeCommand<Trial>(app, "preview", "Show what a fit would send, and send nothing", [](const Trial& given) {
-    const Home home(given.folder);
-    const v1::Query query = ParseQuery(given.text, {ReadCatalog(home.data()), "there is no table {}"});
-    fmt::print("{}", Printable(Preview(home, query), /*keep_line_breaks=*/true));
-  });
+  const auto [preview, options] =
+      AddHomeCommand<Trial>(app, "preview", "Show what a fit would send, and send nothing", [](const Trial& given) {
+        const Home home(given.folder);
+        const v1::Query query = ParseQuery(given.text, {ReadCatalog(home.data()), "there is no table {}"});
+        fmt::print("{}", Printable(Preview(home, query), /*keep_line_breaks=*/true));
+      });
   AddModelOptions(*preview, options->text);
 }
 

@@ -21,6 +21,7 @@ std::pair<CLI::App*, Options*> AddHomeCommand(CLI::App& app, const std::string& 
   return added;
 }
 
+void DefineBanditCommands(CLI::App& app);
 void DefineImportCommand(CLI::App& app);
 // share, unshare and policy.
 void DefinePolicyCommands(CLI::App& app);

@@ -2,21 +2,33 @@
 #include <csignal>
 #include <future>
 
+#include "client/bandit/sockets.h"
 #include "client/daemon/daemon.h"
 #include "client/program/commands.h"
 
 namespace covey {
 namespace {
 
-void RunDaemon(const Path& folder) {
+struct RunOptions : HomeOptions {
+  Sockets::Options sockets;
+};
+
+void RunDaemon(const RunOptions& options) {
   const StopSignals signals;
-  const Home home(folder);
-  if (!std::filesystem::exists(home.profile())) {
-    Fail("{} has not joined a federation; run `covey-client join` with a token from `covey invite`", folder.string());
-  }
-  const FileLock lock(folder / "lock", fmt::format("another covey-client already runs in {}; stop it first", folder.string()));
+  const Home home(options.folder);
+  std::optional<FileLock> starting(home.turn_lock());
+  const FileLock lock(home.daemon_lock(),
+                      fmt::format("another covey-client already runs in {}; stop it first", home.folder().string()));
   Policy::Read(home.policy());
-  Owner owner(home);
+  Device device(home);
+  const Sockets sockets(home, device, options.sockets);
+  starting.reset();
+  if (!std::filesystem::exists(home.profile())) {
+    LogInfo("serving this device's own bandits; it has joined no federation");
+    signals.Wait();
+    return;
+  }
+  Owner owner(home, device);
   std::stop_source stop;
   std::future<void> link = std::async(std::launch::async, [&] {
     // However the link ends, the wait for a signal ends too.
@@ -34,15 +46,21 @@ void DefineClientCommands(CLI::App& app) {
     std::string token;
     Path data;
   };
-  const auto [join, of_join] = AddHomeCommand<Join>(app, "join", "Enrol with a token from `covey invite`", [](const Join& options) {
-    const std::string name = JoinFederation(options.token, options.folder, options.data);
-    fmt::print("Joined as {}. Nothing is shared until you run `covey-client share TABLE --dir {}`.\n", Printable(name),
-               ShellWord(options.folder.string()));
-  });
+  const auto [join, of_join] =
+      AddHomeCommand<Join>(app, "join", "Enrol with a token from `covey invite`", [](const Join& options) {
+        const std::string name = JoinFederation(options.token, options.folder, options.data);
+        fmt::print("Joined as {}. Nothing is shared until you run `covey-client share TABLE --dir {}`.\n",
+                   Printable(name), ShellWord(options.folder.string()));
+      });
   join->add_option("token", of_join->token, "The token")->required();
   join->add_option("--db", of_join->data, "The SQLite file that holds your data")->required();
 
-  AddHomeCommand<HomeOptions>(app, "run", "Serve the federation until stopped", [](const auto& options) { RunDaemon(options.folder); });
+  const auto [run, of_run] =
+      AddHomeCommand<RunOptions>(app, "run", "Serve the federation and the application until stopped", RunDaemon);
+  run->add_option("--socket", of_run->sockets.socket, "Where the application's socket goes; by default, DIR/app.sock");
+  run->add_option("--socket-group", of_run->sockets.group, "A group whose members may use that socket");
+
+  DefineBanditCommands(app);
   DefineImportCommand(app);
   DefinePolicyCommands(app);
   DefineAuditCommands(app);

@@ -11,12 +11,13 @@ struct ShareCommand : HomeOptions {
 
 void AddShareCommand(CLI::App& app, const std::string& name, const std::string& description,
                      const std::function<std::string(Policy&, const Home&, const ShareCommand&)>& change) {
-  const auto [command, options] = AddHomeCommand<ShareCommand>(app, name, description, [change](const ShareCommand& given) {
-    const Home home(given.folder);
-    std::string report;
-    Policy::Edit(home.policy(), [&](Policy& policy) { report = change(policy, home, given); });
-    fmt::print("{}", Printable(report, /*keep_line_breaks=*/true));
-  });
+  const auto [command, options] =
+      AddHomeCommand<ShareCommand>(app, name, description, [change](const ShareCommand& given) {
+        const Home home(given.folder);
+        std::string report;
+        Policy::Edit(home.policy(), [&](Policy& policy) { report = change(policy, home, given); });
+        fmt::print("{}", Printable(report, /*keep_line_breaks=*/true));
+      });
   const auto add_list = [command = command](const char* option, Settings::Names& names, const char* help) {
     command->add_option(option, names, help)->delimiter(',')->allow_extra_args(false);
   };
@@ -30,24 +31,28 @@ void AddShareCommand(CLI::App& app, const std::string& name, const std::string& 
 }  // namespace
 
 void DefinePolicyCommands(CLI::App& app) {
-  AddShareCommand(app, "share", "Let jobs read tables", [](Policy& policy, const Home& home, const ShareCommand& given) {
-    return Share(policy, home.data(), given.tables, given.what);
-  });
-  AddShareCommand(app, "unshare", "Withdraw tables, or only what the options name", [](Policy& policy, const Home&, const ShareCommand& given) {
-    for (const std::string& table : given.tables) Unshare(policy, table, given.what);
-    return "Still shared: " + (policy.tables.names.empty() ? "nothing" : Listing(policy.tables.names)) + "\n";
-  });
+  AddShareCommand(app, "share", "Let jobs read tables",
+                  [](Policy& policy, const Home& home, const ShareCommand& given) {
+                    return Share(policy, home.data(), given.tables, given.what);
+                  });
+  AddShareCommand(app, "unshare", "Withdraw tables, or only what the options name",
+                  [](Policy& policy, const Home&, const ShareCommand& given) {
+                    for (const std::string& table : given.tables) Unshare(policy, table, given.what);
+                    return "Still shared: " + (policy.tables.names.empty() ? "nothing" : Listing(policy.tables.names)) +
+                           "\n";
+                  });
 
   struct Change : HomeOptions {
     Settings::Names assignments;
   };
-  const auto [command, options] = AddHomeCommand<Change>(app, "policy", "Show the policy, or change it", [](const Change& given) {
-    const Path file = Home(given.folder).policy();
-    Policy::Edit(file, [&](Policy& policy) {
-      for (const std::string& assignment : given.assignments) policy.Set(assignment);
-    });
-    if (given.assignments.empty()) fmt::print("# {}\n{}", file.string(), ReadFile(file));
-  });
+  const auto [command, options] =
+      AddHomeCommand<Change>(app, "policy", "Show the policy, or change it", [](const Change& given) {
+        const Path file = Home(given.folder).policy();
+        Policy::Edit(file, [&](Policy& policy) {
+          for (const std::string& assignment : given.assignments) policy.Set(assignment);
+        });
+        if (given.assignments.empty()) fmt::print("# {}\n{}", file.string(), ReadFile(file));
+      });
   command->add_option("changes", options->assignments, "KEY=VALUE, or KEY+=NAME for a list");
 }
 

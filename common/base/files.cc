@@ -69,6 +69,10 @@ FileLock::FileLock(const Path& path, std::string_view if_held) : file_(path, O_R
   if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0) Fail("{}", if_held);
 }
 
+bool FileLock::IsHeld(const Path& path) {
+  return flock(Descriptor(path, O_RDWR | O_CREAT).get(), LOCK_EX | LOCK_NB) != 0;
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "covey-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) FailOn("make", name);

@@ -40,6 +40,8 @@ class FileLock {
   // Fails with `if_held` instead of waiting.
   FileLock(const Path& path, std::string_view if_held);
 
+  static bool IsHeld(const Path& path);
+
  private:
   Descriptor file_;
 };

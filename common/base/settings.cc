@@ -79,7 +79,8 @@ std::string Settings::With(const std::string& key, std::string_view value) const
     }
     return at;
   };
-  return fmt::format("{}{}{}", text_.substr(0, offset(node->source().begin)), value, text_.substr(offset(node->source().end)));
+  return fmt::format("{}{}{}", text_.substr(0, offset(node->source().begin)), value,
+                     text_.substr(offset(node->source().end)));
 }
 
 void Settings::Refuse(const std::string& key, std::string_view expected) const {
@@ -88,7 +89,8 @@ void Settings::Refuse(const std::string& key, std::string_view expected) const {
 
 void Settings::RefuseUnread() const {
   for (const auto& [key, value] : document_->table) {
-    if (!Contains(asked_, key.str())) Fail("{}: unknown key {}{}", path_.string(), key.str(), Suggestion(key.str(), asked_));
+    if (!Contains(asked_, key.str()))
+      Fail("{}: unknown key {}{}", path_.string(), key.str(), Suggestion(key.str(), asked_));
   }
 }
 

@@ -140,8 +140,10 @@ std::string Timestamp(int64_t unix_seconds) {
 void CheckName(std::string_view name) {
   if (name.empty() || name.size() > limits::kNameBytes || !absl::ascii_isalnum(name[0]) ||
       !OnlyLettersDigitsOr(name, "._-")) {
-    Fail<UsageError>("'{}' cannot be a name: use up to {} letters, digits, dots, dashes and underscores, starting "
-                     "with a letter or a digit", name, limits::kNameBytes);
+    Fail<UsageError>(
+        "'{}' cannot be a name: use up to {} letters, digits, dots, dashes and underscores, starting "
+        "with a letter or a digit",
+        name, limits::kNameBytes);
   }
 }
 

@@ -30,7 +30,8 @@ void ApplyOption(const Syntax& call, const Syntax& option, v1::Factor& factor) {
 }  // namespace
 
 v1::Factor BindFactor(const Syntax& syntax, Scope& scope) {
-  if ((syntax.function == "factor" || syntax.function == "as.factor" || syntax.function == "relevel") && !syntax.arguments.empty()) {
+  if ((syntax.function == "factor" || syntax.function == "as.factor" || syntax.function == "relevel") &&
+      !syntax.arguments.empty()) {
     v1::Factor factor = BindFactor(syntax.arguments[0], scope);
     factor.set_category(true);
     for (const Syntax& option : std::span(syntax.arguments).subspan(1)) ApplyOption(syntax, option, factor);
@@ -46,12 +47,15 @@ v1::Factor BindFactor(const Syntax& syntax, Scope& scope) {
     return factor;
   }
   *factor.mutable_value() = scope.BindNumber(syntax, Dialect::kR);
-  const std::optional<int> table = scope.TableOf(factor.value(), syntax.place, "a function takes columns of one table, and `:` multiplies across tables");
+  const std::optional<int> table = scope.TableOf(
+      factor.value(), syntax.place, "a function takes columns of one table, and `:` multiplies across tables");
   if (!table) syntax.place.Fail("this has no column in it");
   factor.set_table(*table);
   return factor;
 }
 
-std::string FactorKey(const v1::Factor& factor) { return (factor.category() ? "category" : "number") + factor.value().SerializeAsString(); }
+std::string FactorKey(const v1::Factor& factor) {
+  return (factor.category() ? "category" : "number") + factor.value().SerializeAsString();
+}
 
 }  // namespace covey

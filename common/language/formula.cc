@@ -22,13 +22,15 @@ class TermList {
     SortDistinct(term);
     if (Size(term) > limits::kFactorsInTerm) place_.Fail("a term may have at most {} factors", limits::kFactorsInTerm);
     if (known_.insert(term).second) terms_.push_back(term);
-    if (Size(terms_) > limits::kTerms) place_.Fail("the model has more than {} terms, which is the limit; use fewer", limits::kTerms);
+    if (Size(terms_) > limits::kTerms)
+      place_.Fail("the model has more than {} terms, which is the limit; use fewer", limits::kTerms);
   }
   void Add(const TermList& more) {
     for (const Indices& term : more.terms_) Add(term);
   }
   void Remove(const TermList& unwanted) {
-    std::erase_if(terms_, [&](const Indices& term) { return unwanted.known_.contains(term) && known_.erase(term) > 0; });
+    std::erase_if(terms_,
+                  [&](const Indices& term) { return unwanted.known_.contains(term) && known_.erase(term) > 0; });
   }
   void AddProducts(const TermList& left, const TermList& right) {
     for (const Indices& a : left.terms_) {
@@ -51,7 +53,8 @@ class Expander {
   explicit Expander(Scope& scope) : scope_(scope), trial_(scope) {}
 
   void Run(const Syntax& formula) {
-    if (!formula.Is("~", 2) || formula.arguments[0].Is("~", 2)) formula.place.Fail("write a formula as LABEL ~ TERMS, such as y ~ a + b");
+    if (!formula.Is("~", 2) || formula.arguments[0].Is("~", 2))
+      formula.place.Fail("write a formula as LABEL ~ TERMS, such as y ~ a + b");
     Atom(formula.arguments[0]);
     std::vector<Indices> terms = Expand(formula.arguments[1], /*adding=*/true).terms();
     std::erase(terms, Indices{0});
@@ -127,7 +130,8 @@ class Expander {
   }
 
   static void Crossed(const TermList& base, const Syntax& power, TermList& list) {
-    if (power.literal.integer() < 1) power.place.Fail("in a formula, ^ crosses terms up to a whole order; for a power, write I(x^2)");
+    if (power.literal.integer() < 1)
+      power.place.Fail("in a formula, ^ crosses terms up to a whole order; for a power, write I(x^2)");
     list.Add(base);
     for (int order = 2; order <= std::min<int64_t>(power.literal.integer(), limits::kFactorsInTerm + 1); ++order) {
       const TermList so_far = list;
@@ -152,15 +156,19 @@ class Expander {
   void Powers(const Syntax& call, TermList& list) {
     const std::vector<Syntax>& arguments = call.arguments;
     const auto is_true = [](const Syntax& flag) { return flag.literal.integer() == 1 || flag.place.Text() == "T"; };
-    if (arguments.size() != 3 || arguments[1].literal.integer() < 1 || arguments[2].keyword != "raw" || !is_true(arguments[2])) {
-      call.place.Fail("write poly(x, DEGREE, raw = TRUE), which gives the same fitted values as orthogonal polynomials");
+    if (arguments.size() != 3 || arguments[1].literal.integer() < 1 || arguments[2].keyword != "raw" ||
+        !is_true(arguments[2])) {
+      call.place.Fail(
+          "write poly(x, DEGREE, raw = TRUE), which gives the same fitted values as orthogonal polynomials");
     }
     for (int64_t power = 1; power <= arguments[1].literal.integer(); ++power) {
       list.Add(Indices{Atom([&call, power](Scope& scope) {
         v1::Factor factor = BindFactor(call.arguments[0], scope);
         if (factor.category()) call.place.Fail("poly needs a number");
         factor.set_name(fmt::format("{}{}", call.place.Text(), power));
-        if (power > 1) *factor.mutable_value() = CallExpression("pow", std::array{factor.value(), LiteralExpression(IntegerValue(power))});
+        if (power > 1)
+          *factor.mutable_value() =
+              CallExpression("pow", std::array{factor.value(), LiteralExpression(IntegerValue(power))});
         return factor;
       })});
     }

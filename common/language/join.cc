@@ -41,7 +41,8 @@ class JoinParser {
     const std::string name = Name("a table");
     const v1::Catalog::Entry* entry = FindTable(tables_.catalog, name);
     if (entry == nullptr) {
-      lexer_.Last().Fail<Error>("{}{}", fmt::format(fmt::runtime(tables_.if_unknown), name), Suggestion(name, TableNames(tables_.catalog)));
+      lexer_.Last().Fail<Error>("{}{}", fmt::format(fmt::runtime(tables_.if_unknown), name),
+                                Suggestion(name, TableNames(tables_.catalog)));
     }
     if (!entry->unreadable().empty()) lexer_.Last().Fail<Error>("SQLite cannot read {}: {}", name, entry->unreadable());
     const bool has_alias = lexer_.Accept("AS") || (lexer_.Peek().kind == Token::kName && !SeesKeyword());
@@ -49,17 +50,21 @@ class JoinParser {
     if (HasName(Map(scope_.model().tables(), &v1::Table::alias), alias)) {
       lexer_.Last().Fail("two tables are called {0}; give each an alias, as in {1} a JOIN {1} b", alias, name);
     }
-    if (scope_.model().tables_size() == limits::kTables) lexer_.Last().Fail("a join may have at most {} tables", limits::kTables);
+    if (scope_.model().tables_size() == limits::kTables)
+      lexer_.Last().Fail("a join may have at most {} tables", limits::kTables);
     return scope_.AddTable(entry->name(), alias, ToVector(entry->columns()));
   }
 
   void RefuseOtherJoins() const {
     const Place& place = lexer_.Peek().place;
     if (lexer_.Sees("LEFT") || lexer_.Sees("RIGHT") || lexer_.Sees("FULL") || lexer_.Sees("OUTER")) {
-      place.Fail("a {} join is not supported; write JOIN, since rows with no partner would be left out for their gaps, or "
-                 "have the owners share a view that fills those", place.Text());
+      place.Fail(
+          "a {} join is not supported; write JOIN, since rows with no partner would be left out for their gaps, or "
+          "have the owners share a view that fills those",
+          place.Text());
     }
-    if (lexer_.Sees("CROSS") || lexer_.Sees(",")) place.Fail("a CROSS or comma join is not supported; write JOIN ... ON, or use a view");
+    if (lexer_.Sees("CROSS") || lexer_.Sees(","))
+      place.Fail("a CROSS or comma join is not supported; write JOIN ... ON, or use a view");
     if (lexer_.Sees("WHERE")) place.Fail("WHERE does not belong in --from; put the condition in --where");
   }
 
@@ -75,7 +80,8 @@ class JoinParser {
       lexer_.Expect("(");
       do {
         const std::string column = Name("a column");
-        if (!Match(table, column)) lexer_.Last().Fail<Error>("USING needs a column {} on both sides; join them with ON", column);
+        if (!Match(table, column))
+          lexer_.Last().Fail<Error>("USING needs a column {} on both sides; join them with ON", column);
       } while (lexer_.Accept(","));
       lexer_.Expect(")");
     } else if (lexer_.Accept("ON")) {
@@ -115,9 +121,11 @@ class JoinParser {
     if (bound.call().function() == "=" && sides[0].has_column() && sides[1].has_column() && table(0) != table(1)) {
       return Equate(sides[0].column(), sides[1].column());
     }
-    AddFilter(bound, condition.place,
-              "a join must be by equalities of columns, and not by an inequality or an expression; have the owners share a "
-              "view that does this join, or that computes a key", scope_);
+    AddFilter(
+        bound, condition.place,
+        "a join must be by equalities of columns, and not by an inequality or an expression; have the owners share a "
+        "view that does this join, or that computes a key",
+        scope_);
   }
 
   void Equate(uint32_t left, uint32_t right) {

@@ -61,7 +61,9 @@ class Scanner {
   }
 
   void Number() {
-    while (IsLetter(At()) || At() == '.' || ((At() == '-' || At() == '+') && absl::ascii_tolower(source_[at_ - 1]) == 'e')) ++at_;
+    while (IsLetter(At()) || At() == '.' ||
+           ((At() == '-' || At() == '+') && absl::ascii_tolower(source_[at_ - 1]) == 'e'))
+      ++at_;
   }
 
   std::string Quoted() {

@@ -10,7 +10,9 @@ namespace covey {
 inline void AddJoinOptions(CLI::App& command, QueryText& text) {
   command.add_option("--from", text.from, "The join, as in SQL: tables, views, ON, USING and NATURAL")->required();
   command.add_option("--where", text.where, "Conditions in SQL, each on one table, joined by AND");
-  command.add_option("--pooled", text.pooled, "Tables that stand for the union of all owners' rows")->delimiter(',')->allow_extra_args(false);
+  command.add_option("--pooled", text.pooled, "Tables that stand for the union of all owners' rows")
+      ->delimiter(',')
+      ->allow_extra_args(false);
   command.add_flag("--lump", text.lump, "Merge levels that are too rare into (other)");
 }
 

@@ -16,7 +16,8 @@ void ParseQuorum(const std::string& text, v1::Query& query) {
   uint32_t count = 0;
   double percent = 0;
   if (absl::SimpleAtoi(text, &count) && count > 0) return query.set_quorum(count);
-  if (text.ends_with('%') && absl::SimpleAtod(text.substr(0, text.size() - 1), &percent) && percent > 0 && percent <= 100) {
+  if (text.ends_with('%') && absl::SimpleAtod(text.substr(0, text.size() - 1), &percent) && percent > 0 &&
+      percent <= 100) {
     return query.set_quorum_share(percent / 100);
   }
   Fail<UsageError>("--quorum takes a number of owners or a percentage, such as 5 or 80%");
@@ -26,9 +27,11 @@ void MarkPooled(const std::string& name, v1::Model& model) {
   // An alias pools the table under all of its aliases.
   const auto& tables = model.tables();
   auto named = std::ranges::find_if(tables, [&](const v1::Table& table) { return SameName(table.name(), name); });
-  if (named == tables.end()) named = std::ranges::find_if(tables, [&](const v1::Table& table) { return SameName(table.alias(), name); });
+  if (named == tables.end())
+    named = std::ranges::find_if(tables, [&](const v1::Table& table) { return SameName(table.alias(), name); });
   if (named == tables.end()) {
-    Fail<UsageError>("--pooled names {}, which is not in the join{}", name, Suggestion(name, Map(tables, &v1::Table::name)));
+    Fail<UsageError>("--pooled names {}, which is not in the join{}", name,
+                     Suggestion(name, Map(tables, &v1::Table::name)));
   }
   for (v1::Table& table : *model.mutable_tables()) table.set_pooled(table.pooled() || table.name() == named->name());
 }
@@ -62,7 +65,8 @@ void AddTerm(v1::Model& model, std::initializer_list<int> factors) {
 
 void AddPairs(v1::Model& model) {
   const auto singles = ToVector(model.terms());
-  if (singles.size() < 2 || std::ranges::any_of(singles, [](const v1::Term& term) { return term.factors_size() > 1; })) {
+  if (singles.size() < 2 ||
+      std::ranges::any_of(singles, [](const v1::Term& term) { return term.factors_size() > 1; })) {
     Fail<UsageError>("--fm adds the interactions itself; give it two or more terms, and none with `:`");
   }
   // A few thousand terms are already past the limit, which Validate reports.
@@ -97,7 +101,8 @@ int StoredFactor(const v1::Factor& factor, const v1::Model& stored) {
            (stored.factors(f).category() || !factor.category());
   });
   if (same.empty()) {
-    Fail("the stored sums lack {}{}; run a new fit that has it", factor.name(), factor.category() ? " as a category" : "");
+    Fail("the stored sums lack {}{}; run a new fit that has it", factor.name(),
+         factor.category() ? " as a category" : "");
   }
   return std::ranges::min(same, {}, [&](int f) { return stored.factors(f).category(); });
 }
@@ -138,7 +143,8 @@ v1::Query ParseRefit(const std::string& formula, const v1::Fit& stored, const v1
   const v1::Model& parsed = scope.model();
   const Indices places = Map(parsed.factors(), [&](const v1::Factor& factor) { return StoredFactor(factor, model); });
   for (int f = 0; f < Size(places); ++f) {
-    if (parsed.factors(f).has_reference()) *model.mutable_factors(places[f])->mutable_reference() = parsed.factors(f).reference();
+    if (parsed.factors(f).has_reference())
+      *model.mutable_factors(places[f])->mutable_reference() = parsed.factors(f).reference();
   }
   model.set_label(places[0]);
   model.set_intercept(parsed.intercept());

@@ -21,10 +21,12 @@ std::string Backticked(const std::string& name) {
 // The name in the table of functions.
 std::string Canonical(const Syntax& call, Dialect dialect) {
   static const std::map<std::string, std::string> kSynonyms = {
-      {"^", "pow"}, {"power", "pow"}, {"ceil", "ceiling"}, {"nchar", "length"}, {"tolower", "lower"}, {"toupper", "upper"}, {"iif", "ifelse"}, {"ifnull", "coalesce"}};
+      {"^", "pow"},         {"power", "pow"},     {"ceil", "ceiling"}, {"nchar", "length"},
+      {"tolower", "lower"}, {"toupper", "upper"}, {"iif", "ifelse"},   {"ifnull", "coalesce"}};
   std::string name = absl::AsciiStrToLower(call.function);
   if (name == "log") {
-    if (dialect == Dialect::kSql) call.place.Fail("log is natural in a formula, but to base 10 in SQL; write ln or log10");
+    if (dialect == Dialect::kSql)
+      call.place.Fail("log is natural in a formula, but to base 10 in SQL; write ln or log10");
     return "ln";
   }
   if (dialect == Dialect::kR && (name == "coalesce" || name == "ifnull")) {
@@ -75,7 +77,8 @@ int Scope::Use(int visible) {
 
 std::string Scope::Spelling(int visible) const {
   const Visible& column = visible_[visible];
-  const bool unique = Filter(Named(column.name), [&](int other) { return !visible_[other].merged; }) == Indices{visible};
+  const bool unique =
+      Filter(Named(column.name), [&](int other) { return !visible_[other].merged; }) == Indices{visible};
   return (unique ? "" : Backticked(model_.tables(column.table).alias()) + ".") + Backticked(column.name);
 }
 
@@ -88,7 +91,8 @@ std::optional<int> Scope::Find(const std::vector<std::string>& parts, const Plac
   }
   const Indices found = Filter(Named(Join(parts, ".")), [&](int visible) { return !visible_[visible].merged; });
   if (found.size() > 1) {
-    place.Fail("{} is in more than one table; write {}", place.Text(), Join(Map(found, [&](int visible) { return Spelling(visible); }), " or "));
+    place.Fail("{} is in more than one table; write {}", place.Text(),
+               Join(Map(found, [&](int visible) { return Spelling(visible); }), " or "));
   }
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
@@ -132,16 +136,22 @@ v1::Expression Scope::BindChain(std::string_view function, std::span<const Synta
 v1::Expression Scope::BindCall(const Syntax& call, Dialect dialect) {
   const std::vector<Syntax>& arguments = call.arguments;
   const auto bind = [&](const Syntax& argument) { return Bind(argument, dialect); };
-  const auto apply = [](std::string_view function, auto... operands) { return CallExpression(function, std::array{operands...}); };
+  const auto apply = [](std::string_view function, auto... operands) {
+    return CallExpression(function, std::array{operands...});
+  };
   if (call.Is("(", 1) || call.Is("I", 1) || call.Is("plus", 1)) return bind(arguments[0]);
-  if (call.Is("and", 2) || call.Is("or", 2) || call.Is("+", 2)) return BindChain(call.function, Flatten(call, call.function), dialect);
+  if (call.Is("and", 2) || call.Is("or", 2) || call.Is("+", 2))
+    return BindChain(call.function, Flatten(call, call.function), dialect);
   if (call.Is("between", 3)) {
-    return apply("and", apply(">=", bind(arguments[0]), bind(arguments[1])), apply("<=", bind(arguments[0]), bind(arguments[2])));
+    return apply("and", apply(">=", bind(arguments[0]), bind(arguments[1])),
+                 apply("<=", bind(arguments[0]), bind(arguments[2])));
   }
-  if (call.Is("log", 2) && dialect == Dialect::kR) return apply("divide", apply("ln", bind(arguments[0])), apply("ln", bind(arguments[1])));
+  if (call.Is("log", 2) && dialect == Dialect::kR)
+    return apply("divide", apply("ln", bind(arguments[0])), apply("ln", bind(arguments[1])));
   if (call.Is("%in%", 2)) {
     std::vector operands = {bind(arguments[0])};
-    Append(operands, arguments[1].function == "c" ? Map(arguments[1].arguments, bind) : std::vector{bind(arguments[1])});
+    Append(operands,
+           arguments[1].function == "c" ? Map(arguments[1].arguments, bind) : std::vector{bind(arguments[1])});
     if (operands.size() > 1) return CallExpression("in", operands);
   }
 
@@ -151,7 +161,8 @@ v1::Expression Scope::BindCall(const Syntax& call, Dialect dialect) {
     for (const Function& known : Functions()) {
       if (absl::ascii_isalpha(known.name[0])) names.emplace_back(known.name);
     }
-    if (Contains(names, call.function) || !absl::ascii_isalpha(call.function[0])) call.place.Fail("{} cannot be used in this way", call.function);
+    if (Contains(names, call.function) || !absl::ascii_isalpha(call.function[0]))
+      call.place.Fail("{} cannot be used in this way", call.function);
     call.place.Fail("there is no function {}{}", call.function, Suggestion(call.function, names));
   }
   if (Size(arguments) < function->fewest_arguments || Size(arguments) > function->most_arguments) {
@@ -159,7 +170,8 @@ v1::Expression Scope::BindCall(const Syntax& call, Dialect dialect) {
   }
   const bool of_numbers = function->kind == Function::kArithmetic || function->kind == Function::kDatePart;
   std::vector<v1::Expression> operands = Map(arguments, [&](const Syntax& argument) {
-    if (!argument.keyword.empty()) argument.place.Fail("{} takes no argument by the name {}", call.function, argument.keyword);
+    if (!argument.keyword.empty())
+      argument.place.Fail("{} takes no argument by the name {}", call.function, argument.keyword);
     return of_numbers ? BindNumber(argument, dialect) : bind(argument);
   });
   // R's substr takes where to stop, and SQL's how many.
@@ -170,10 +182,12 @@ v1::Expression Scope::BindCall(const Syntax& call, Dialect dialect) {
 }
 
 std::optional<int> Scope::TableOf(const v1::Expression& expression, const Place& place, std::string_view advice) const {
-  Indices tables = Map(ColumnsIn(expression), [&](int column) { return static_cast<int>(model_.columns(column).table()); });
+  Indices tables =
+      Map(ColumnsIn(expression), [&](int column) { return static_cast<int>(model_.columns(column).table()); });
   SortDistinct(tables);
   if (tables.size() > 1) {
-    place.Fail("this combines columns of {} and {}; {}", model_.tables(tables[0]).alias(), model_.tables(tables[1]).alias(), advice);
+    place.Fail("this combines columns of {} and {}; {}", model_.tables(tables[0]).alias(),
+               model_.tables(tables[1]).alias(), advice);
   }
   return tables.empty() ? std::nullopt : std::optional(tables[0]);
 }

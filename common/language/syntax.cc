@@ -22,21 +22,41 @@ constexpr int kSign = 11;
 constexpr int kPower = 12;
 
 constexpr Operator kROperators[] = {
-    {"~", 1, "~"},   {"|", 2, "or"}, {"||", 2, "or"}, {"&", 3, "and"}, {"&&", 3, "and"},   {"==", 5, "="},  {"!=", 5, "!="},
-    {"<", 5, "<"},   {"<=", 5, "<="}, {">", 5, ">"},  {">=", 5, ">="}, {"+", 7, "+"},      {"-", 7, "-"},   {"*", 8, "*"},
-    {"/", 8, "divide"}, {"%%", 9, "%%"}, {"%in%", 9, "%in%"}, {":", 10, ":"}, {"^", kPower, "^"}, {"**", kPower, "^"},
+    {"~", 1, "~"},   {"|", 2, "or"},      {"||", 2, "or"}, {"&", 3, "and"},    {"&&", 3, "and"},
+    {"==", 5, "="},  {"!=", 5, "!="},     {"<", 5, "<"},   {"<=", 5, "<="},    {">", 5, ">"},
+    {">=", 5, ">="}, {"+", 7, "+"},       {"-", 7, "-"},   {"*", 8, "*"},      {"/", 8, "divide"},
+    {"%%", 9, "%%"}, {"%in%", 9, "%in%"}, {":", 10, ":"},  {"^", kPower, "^"}, {"**", kPower, "^"},
 };
 
 constexpr Operator kSqlOperators[] = {
-    {"OR", 2, "or"}, {"AND", 3, "and"}, {"=", 5, "="},   {"==", 5, "="}, {"!=", 5, "!="}, {"<>", 5, "!="},
-    {"IS", 5, "is"}, {"LIKE", 5, "like"}, {"GLOB", 5, "glob"}, {"IN", 5, "in"}, {"BETWEEN", 5, "between"},
-    {"<", 6, "<"},   {"<=", 6, "<="},   {">", 6, ">"},   {">=", 6, ">="}, {"+", 7, "+"},  {"-", 7, "-"},
-    {"*", 8, "*"},   {"/", 8, "/"},     {"%", 8, "%"},
+    {"OR", 2, "or"},
+    {"AND", 3, "and"},
+    {"=", 5, "="},
+    {"==", 5, "="},
+    {"!=", 5, "!="},
+    {"<>", 5, "!="},
+    {"IS", 5, "is"},
+    {"LIKE", 5, "like"},
+    {"GLOB", 5, "glob"},
+    {"IN", 5, "in"},
+    {"BETWEEN", 5, "between"},
+    {"<", 6, "<"},
+    {"<=", 6, "<="},
+    {">", 6, ">"},
+    {">=", 6, ">="},
+    {"+", 7, "+"},
+    {"-", 7, "-"},
+    {"*", 8, "*"},
+    {"/", 8, "/"},
+    {"%", 8, "%"},
 };
 
 template <class... Operands>
 Syntax Call(std::string_view function, Place place, Operands... operands) {
-  Syntax call{.kind = Syntax::kCall, .place = place, .function = std::string(function), .height = std::max({0, operands.height...}) + 1};
+  Syntax call{.kind = Syntax::kCall,
+              .place = place,
+              .function = std::string(function),
+              .height = std::max({0, operands.height...}) + 1};
   (call.arguments.push_back(std::move(operands)), ...);
   if (call.height > 2 * limits::kTerms) place.Fail("there are too many terms; a model may have {}", limits::kTerms);
   return call;
@@ -53,7 +73,8 @@ class Parser {
     for (;;) {
       const bool negated = is_sql_ && lexer_.Sees("NOT");
       const std::span<const Operator> operators = is_sql_ ? std::span<const Operator>(kSqlOperators) : kROperators;
-      const auto found = std::ranges::find_if(operators, [&](const Operator& o) { return lexer_.Sees(o.word, negated); });
+      const auto found =
+          std::ranges::find_if(operators, [&](const Operator& o) { return lexer_.Sees(o.word, negated); });
       if (found == operators.end() || found->precedence < precedence) break;
       if (negated) lexer_.Take();
       lexer_.Take();
@@ -108,7 +129,9 @@ class Parser {
     return Call(function, start.To(lexer_.Last()), std::move(operand));
   }
 
-  Syntax Literal(const v1::Value& value) const { return {.kind = Syntax::kLiteral, .place = lexer_.Last(), .literal = value}; }
+  Syntax Literal(const v1::Value& value) const {
+    return {.kind = Syntax::kLiteral, .place = lexer_.Last(), .literal = value};
+  }
 
   Syntax Number() {
     const Place& place = lexer_.Take().place;
@@ -131,7 +154,8 @@ class Parser {
     if (lexer_.Accept("-")) return Prefixed("negate", kSign);
     if (lexer_.Accept("+")) return Prefixed("plus", kSign);
     if (lexer_.Accept(is_sql_ ? "NOT" : "!")) return Prefixed("not", kNot);
-    if (is_sql_ && lexer_.Sees("SELECT")) lexer_.Peek().place.Fail("a subquery is not supported; put it in a view, and join that");
+    if (is_sql_ && lexer_.Sees("SELECT"))
+      lexer_.Peek().place.Fail("a subquery is not supported; put it in a view, and join that");
     if (is_sql_ && lexer_.Accept("NULL")) return Literal({});
     if (lexer_.Accept("TRUE")) return Literal(IntegerValue(1));
     if (lexer_.Accept("FALSE")) return Literal(IntegerValue(0));
@@ -168,7 +192,8 @@ std::vector<const Syntax*> Flatten(const Syntax& syntax, std::string_view functi
     const Syntax* next = pending.back();
     pending.pop_back();
     if (next->Is("(", 1) || next->Is(function, 2)) {
-      for (auto argument = next->arguments.rbegin(); argument != next->arguments.rend(); ++argument) pending.push_back(&*argument);
+      for (auto argument = next->arguments.rbegin(); argument != next->arguments.rend(); ++argument)
+        pending.push_back(&*argument);
     } else {
       operands.push_back(next);
     }

@@ -9,7 +9,9 @@ namespace covey {
 struct Syntax {
   enum Kind { kName, kLiteral, kCall };
 
-  bool Is(std::string_view name, size_t count) const { return kind == kCall && function == name && arguments.size() == count; }
+  bool Is(std::string_view name, size_t count) const {
+    return kind == kCall && function == name && arguments.size() == count;
+  }
 
   Kind kind;
   Place place;

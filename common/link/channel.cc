@@ -38,8 +38,9 @@ std::shared_ptr<grpc::Channel> Dial(const Profile& profile) {
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);  // An error's text travels as metadata.
   arguments.SetMaxReceiveMessageSize(limits::kMessageBytes);
-  return grpc::CreateCustomChannel(
-      "dns:///" + profile.address, grpc::SslCredentials({profile.authority, profile.key, profile.certificate}), arguments);
+  return grpc::CreateCustomChannel("dns:///" + profile.address,
+                                   grpc::SslCredentials({profile.authority, profile.key, profile.certificate}),
+                                   arguments);
 }
 
 void CheckCall(const grpc::Status& status, const std::string& address) {
@@ -49,7 +50,11 @@ void CheckCall(const grpc::Status& status, const std::string& address) {
       return;
     case grpc::StatusCode::UNAVAILABLE:
     case grpc::StatusCode::DEADLINE_EXCEEDED:
+      if (address.starts_with("unix:"))
+        Fail("cannot reach the daemon at {}; check that `covey-client run` serves it ({})", address, message);
       Fail("cannot reach the coordinator at {}; check that covey-server runs there ({})", address, message);
+    case grpc::StatusCode::UNIMPLEMENTED:
+      Fail("{} does not offer this call; check the address, and that it runs the same version of Covey", address);
     case grpc::StatusCode::UNAUTHENTICATED:
       Fail<NotAccepted>("{}", message);
     case grpc::StatusCode::INVALID_ARGUMENT:

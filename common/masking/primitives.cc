@@ -52,7 +52,8 @@ void UseForShares(const Randomness* random) {
   static std::once_flag once;
   std::call_once(once, [] {
     gfshare_fill_rand = [](unsigned char* bytes, unsigned size) {
-      std::memcpy(bytes, (share_randomness != nullptr ? (*share_randomness)(size) : std::string(size, '\0')).data(), size);
+      std::memcpy(bytes, (share_randomness != nullptr ? (*share_randomness)(size) : std::string(size, '\0')).data(),
+                  size);
     };
   });
   share_randomness = random;

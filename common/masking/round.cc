@@ -21,8 +21,10 @@ Indices Circles::Of(int owner) const {
   return circle;
 }
 
-void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner, int neighbour) {
-  AddMask(values, DeriveKey(key.SharedWith(neighbour_key), "covey mask"), owner < neighbour ? Sign::kPlus : Sign::kMinus);
+void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner,
+                 int neighbour) {
+  AddMask(values, DeriveKey(key.SharedWith(neighbour_key), "covey mask"),
+          owner < neighbour ? Sign::kPlus : Sign::kMinus);
 }
 
 void AddParcel(v1::Parcels& parcels, int owner, std::string content) {

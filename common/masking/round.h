@@ -46,7 +46,8 @@ class Circles {
 };
 
 // Adds the mask of the edge between two owners, as `owner` adds it.
-void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner, int neighbour);
+void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner,
+                 int neighbour);
 
 void AddParcel(v1::Parcels& parcels, int owner, std::string content);
 

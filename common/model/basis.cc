@@ -30,8 +30,10 @@ std::pair<std::vector<Variable>, Indices> SplitTerm(const v1::Model& model, Indi
 
 void CheckEntries(double entries) {
   if (entries > limits::kEntries) {
-    Fail("the model is too large: its cofactor matrix has more than {} entries; use fewer terms, or categories with "
-         "fewer levels", WithCommas(limits::kEntries));
+    Fail(
+        "the model is too large: its cofactor matrix has more than {} entries; use fewer terms, or categories with "
+        "fewer levels",
+        WithCommas(limits::kEntries));
   }
 }
 

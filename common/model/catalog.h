@@ -8,7 +8,8 @@
 namespace covey {
 
 inline const v1::Catalog::Entry* FindTable(const v1::Catalog& catalog, std::string_view name) {
-  const auto found = std::ranges::find_if(catalog.tables(), [&](const auto& table) { return SameName(table.name(), name); });
+  const auto found =
+      std::ranges::find_if(catalog.tables(), [&](const auto& table) { return SameName(table.name(), name); });
   return found == catalog.tables().end() ? nullptr : &*found;
 }
 

@@ -56,12 +56,14 @@ std::vector<DesignColumn> Design(const v1::Model& model, const Layout& layout, c
       Fail("the stored sums lack the term {}; run a new fit that has it",
            Join(Map(factors, [&](int factor) { return model.factors(factor).name(); }), ":"));
     }
-    std::vector<DesignColumn> columns = {{{*block, Indices(layout.basis().blocks()[*block].categories.size())}, {}, "", term}};
+    std::vector<DesignColumn> columns = {
+        {{*block, Indices(layout.basis().blocks()[*block].categories.size())}, {}, "", term}};
     for (const int factor : factors) {
       Indices levels = {0};
       if (model.factors(factor).category()) {
         levels = counts.LevelsWithRows(layout, factor);
-        if (std::exchange(constant_spanned, true) && coding == Coding::kContrasts && RestIsSpanned(model, term, factor)) {
+        if (std::exchange(constant_spanned, true) && coding == Coding::kContrasts &&
+            RestIsSpanned(model, term, factor)) {
           DropReference(model.factors(factor), factor, layout, levels);
         }
       }

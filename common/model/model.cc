@@ -71,8 +71,9 @@ void Validate(const v1::Model& model) {
   }
   for (const v1::Factor* factor : FactorsAndWeights(model)) {
     ExpectOfPeer(factor->table() < model.tables_size(), "a factor of no table");
-    ExpectOfPeer(!factor->owner() || (factor->category() && !factor->has_value() && !model.tables(factor->table()).pooled()),
-                 "a misplaced .owner");
+    ExpectOfPeer(
+        !factor->owner() || (factor->category() && !factor->has_value() && !model.tables(factor->table()).pooled()),
+        "a misplaced .owner");
     ValidateExpression(model, factor->value(), factor->table(), 0);
   }
   ExpectOfPeer(model.label() < model.factors_size(), "no label");
@@ -97,8 +98,10 @@ void Resolve(v1::Model& model, const std::vector<bool>& text) {
   for (const v1::Factor* factor : FactorsAndWeights(model)) RefuseArithmeticOnText(model, *factor, factor->value());
   const v1::Factor& label = model.factors(model.label());
   if (label.category()) {
-    Fail("the label {} is a category, or holds text, and a label must be a number; correct any values that are not, or "
-         "compare it with one level, as in I(g == 'yes')", label.name());
+    Fail(
+        "the label {} is a category, or holds text, and a label must be a number; correct any values that are not, or "
+        "compare it with one level, as in I(g == 'yes')",
+        label.name());
   }
   if (GivesText(model, model.weights().value())) Fail("the weights {} hold text; use numbers", model.weights().name());
 }

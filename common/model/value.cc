@@ -51,6 +51,17 @@ v1::Value ValueOf(sqlite3_value* value) {
 
 v1::Value ValueOf(const Statement& row, int column) { return ValueOf(sqlite3_column_value(row.handle(), column)); }
 
+v1::Content ContentOf(sqlite3_value* value) {
+  const int type = sqlite3_value_type(value);
+  if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return v1::CONTENT_NUMBERS;
+  std::string_view text = BytesOf(value);
+  if (text.empty()) return v1::CONTENT_NOTHING;
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  const bool leading_zero = text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9';
+  if (sqlite3_value_numeric_type(value) == type) return v1::CONTENT_WORDS;
+  return leading_zero ? v1::CONTENT_CODES : v1::CONTENT_NUMBERS_AS_TEXT;
+}
+
 void BindValue(Statement& statement, int index, const v1::Value& value) {
   switch (value.kind_case()) {
     case v1::Value::kInteger:

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "covey/v1/model.pb.h"
+#include "covey/v1/link.pb.h"
 
 struct sqlite3_value;
 
@@ -18,6 +18,8 @@ v1::Value NumberValue(double number);
 v1::Value TextValue(std::string_view text);
 v1::Value ValueOf(sqlite3_value* value);
 v1::Value ValueOf(const Statement& row, int column);
+// Text that is a number is converted in place.
+v1::Content ContentOf(sqlite3_value* value);
 void BindValue(Statement& statement, int index, const v1::Value& value);
 
 inline bool IsNull(const v1::Value& value) { return value.kind_case() == v1::Value::KIND_NOT_SET; }

@@ -110,8 +110,31 @@ void AddScaled(Real* HWY_RESTRICT y, const Real& a, const Real* HWY_RESTRICT x, 
   for (; i < size; ++i) y[i] += a * x[i];
 }
 
+// Several vectors at a time, so that each addition need not wait for the one before.
+template <int kVectors, class Real>
+HWY_INLINE void CombineColumns(const Real* matrix, ptrdiff_t width, std::span<const Real> x, const int* indices,
+                               Real* y) {
+  decltype(Load(y)) sums[kVectors];
+  for (auto& sum : sums) sum = Broadcast(Real(0.0));
+  for (ptrdiff_t i = 0; i < std::ssize(x); ++i) {
+    const Real* row = matrix + (indices != nullptr ? indices[i] : i) * width;
+#pragma GCC unroll 4
+    for (ptrdiff_t v = 0; v < kVectors; ++v) sums[v] = TimesPlus(Broadcast(x[i]), Load(row + v * kLanes), sums[v]);
+  }
+#pragma GCC unroll 4
+  for (ptrdiff_t v = 0; v < kVectors; ++v) Store(sums[v], y + v * kLanes);
+}
+
 template <class Real>
-void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to, int stride) {
+void CombineRows(const Real* matrix, int width, std::span<const Real> x, const int* indices, Real* HWY_RESTRICT y) {
+  int j = 0;
+  for (; j + 4 * kLanes <= width; j += 4 * kLanes) CombineColumns<4>(matrix + j, width, x, indices, y + j);
+  for (; j < width; j += kLanes) CombineColumns<1>(matrix + j, width, x, indices, y + j);
+}
+
+template <class Real>
+void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to,
+                int stride) {
   for (const ptrdiff_t index : indices) {
     for (int j = 0; j < width; j += kLanes) Store(Load(from + index * width + j), to + j);
     to += stride;
@@ -120,8 +143,8 @@ void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> i
 
 // Highway dispatches plain functions, not templates.
 std::tuple<Table<double>, Table<Precise>> Tables() {
-  return {{AddTiles<double>, AddRuns<double>, AddScaled<double>, GatherRows<double>},
-          {AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, GatherRows<Precise>}};
+  return {{AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>, GatherRows<double>},
+          {AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>, GatherRows<Precise>}};
 }
 
 }  // namespace covey::kernels::HWY_NAMESPACE

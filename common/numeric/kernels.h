@@ -38,6 +38,9 @@ struct Table {
   // y += a * x.
   void (*add_scaled)(Real* y, const Real& a, const Real* x, int size);
 
+  // y = Σ x[i] * row i of `matrix`, or row indices[i] if there are indices. Rows have `width` columns, which is padded.
+  void (*combine_rows)(const Real* matrix, int width, std::span<const Real> x, const int* indices, Real* y);
+
   // Copies row indices[r] of `from`, which has `width` columns, to `to + r * stride`. It copies whole runs, so it
   // reads and overwrites up to kRun - 1 values past each row.
   void (*gather_rows)(const Real* from, int width, std::span<const int> indices, Real* to, int stride);

@@ -18,7 +18,8 @@ std::string Explain(int code, sqlite3* connection, const Path& path) {
       return fmt::format("cannot open {}: {}", path.string(),
                          std::system_category().message(sqlite3_system_errno(connection)));
     case SQLITE_CORRUPT:
-      return fmt::format("{} is damaged; restore it from a backup, or try .recover in the sqlite3 shell", path.string());
+      return fmt::format("{} is damaged; restore it from a backup, or try .recover in the sqlite3 shell",
+                         path.string());
     case SQLITE_BUSY:
       return fmt::format("{} is locked by another program; try again when that has finished writing", path.string());
     case SQLITE_FULL:
@@ -53,13 +54,14 @@ void Statement::BindInteger(int index, int64_t value) { database_->Check(sqlite3
 
 // SQLite binds NULL for a null pointer, which an empty view may have.
 void Statement::Bind(int index, std::string_view text) {
-  database_->Check(
-      sqlite3_bind_text64(handle(), index, text.empty() ? "" : text.data(), text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+  database_->Check(sqlite3_bind_text64(handle(), index, text.empty() ? "" : text.data(), text.size(), SQLITE_TRANSIENT,
+                                       SQLITE_UTF8));
 }
 
 void Statement::Bind(int index, Blob blob) {
   const std::string_view bytes = blob.bytes;
-  database_->Check(sqlite3_bind_blob64(handle(), index, bytes.empty() ? "" : bytes.data(), bytes.size(), SQLITE_TRANSIENT));
+  database_->Check(sqlite3_bind_blob64(handle(), index, bytes.empty() ? "" : bytes.data(), bytes.size(),
+                                       blob.lasts ? SQLITE_STATIC : SQLITE_TRANSIENT));
 }
 
 bool Statement::IsNull(int column) const { return sqlite3_column_type(handle(), column) == SQLITE_NULL; }
@@ -111,6 +113,8 @@ Statement Database::Prepare(NamedSql sql) {
   return {*this, {found->second.get(), sqlite3_reset}};
 }
 
+int64_t Database::TotalChanges() const { return sqlite3_total_changes64(handle()); }
+
 int Database::Changes() const { return sqlite3_changes(handle()); }
 
 Transaction::Transaction(Database& database, Durability survives) : database_(database), survives_(survives) {
@@ -120,7 +124,8 @@ Transaction::Transaction(Database& database, Durability survives) : database_(da
 
 Transaction::~Transaction() {
   if (open_) sqlite3_exec(database_.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
-  if (survives_ == Durability::kCrash) sqlite3_exec(database_.handle(), "PRAGMA synchronous = FULL", nullptr, nullptr, nullptr);
+  if (survives_ == Durability::kCrash)
+    sqlite3_exec(database_.handle(), "PRAGMA synchronous = FULL", nullptr, nullptr, nullptr);
 }
 
 void Transaction::Commit() {
@@ -132,8 +137,9 @@ std::unique_ptr<Database> OpenState(const Path& path, std::span<const NamedSql> 
   // SQLite gives its journals the mode of the file.
   if (path != ":memory:" && !std::filesystem::exists(path)) const Descriptor created(path, O_WRONLY | O_CREAT);
   auto database = std::make_unique<Database>(path, Database::Access::kWrite);
-  database->Execute("PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
-                    "PRAGMA foreign_keys = ON");
+  database->Execute(
+      "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+      "PRAGMA foreign_keys = ON");
   if (database->Integer("PRAGMA user_version") == std::ssize(migrations)) return database;
 
   Transaction transaction(*database);

@@ -26,11 +26,12 @@ struct NamedSql {
 
 struct Blob {
   std::string_view bytes;
+  bool lasts = false;  // Until the statement is reset, so that SQLite need not copy it.
 };
 
 template <class T>
 Blob AsBlob(std::span<const T> values) {
-  return {{reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+  return {{reinterpret_cast<const char*>(values.data()), values.size_bytes()}, true};
 }
 
 class SqliteError : public Error {
@@ -131,6 +132,9 @@ class Database {
 
   // Throws unless `code` is SQLITE_OK.
   void Check(int code);
+
+  // Rows changed so far, whether or not they were rolled back.
+  int64_t TotalChanges() const;
 
   sqlite3* handle() const { return connection_.get(); }
   const Path& path() const { return path_; }

@@ -64,13 +64,15 @@ Key Key::FromSigningRequest(std::string_view pem) {
 }
 
 std::string Key::Pem() const {
-  return Written([&](BIO* to) { return PEM_write_bio_PrivateKey(to, key_.get(), nullptr, nullptr, 0, nullptr, nullptr); });
+  return Written(
+      [&](BIO* to) { return PEM_write_bio_PrivateKey(to, key_.get(), nullptr, nullptr, 0, nullptr, nullptr); });
 }
 
 std::string Key::SigningRequest() const {
   const auto request = Own(X509_REQ_new(), X509_REQ_free, "make a signing request");
-  Check(X509_REQ_set_pubkey(request.get(), key_.get()) == 1 && X509_REQ_sign(request.get(), key_.get(), EVP_sha256()) > 0,
-        "make a signing request");
+  Check(
+      X509_REQ_set_pubkey(request.get(), key_.get()) == 1 && X509_REQ_sign(request.get(), key_.get(), EVP_sha256()) > 0,
+      "make a signing request");
   return Written([&](BIO* to) { return PEM_write_bio_X509_REQ(to, request.get()); });
 }
 
@@ -106,7 +108,8 @@ Certificate Certificate::FromPem(std::string_view pem) {
 
 Certificate Certificate::FromDer(std::string_view der) { return Certificate(d2i_X509_bio(Reader(der).get(), nullptr)); }
 
-Certificate Certificate::Issue(const Subject& subject, const Key& key, const Certificate* issuer, const Key& issuer_key) {
+Certificate Certificate::Issue(const Subject& subject, const Key& key, const Certificate* issuer,
+                               const Key& issuer_key) {
   Certificate issued(X509_new());
   X509* x509 = issued.certificate_.get();
   X509* signer = issuer != nullptr ? issuer->certificate_.get() : x509;
@@ -119,9 +122,11 @@ Certificate Certificate::Issue(const Subject& subject, const Key& key, const Cer
   Check(X509_set_version(x509, X509_VERSION_3) == 1 &&
             BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(x509)) != nullptr &&
             X509_time_adj_ex(X509_getm_notBefore(x509), -1, 0, nullptr) != nullptr &&
-            X509_time_adj_ex(X509_getm_notAfter(x509), static_cast<int>(subject.lifetime.count()), 0, nullptr) != nullptr &&
+            X509_time_adj_ex(X509_getm_notAfter(x509), static_cast<int>(subject.lifetime.count()), 0, nullptr) !=
+                nullptr &&
             add_name(NID_organizationalUnitName, subject.role) && add_name(NID_commonName, subject.name) &&
-            X509_set_issuer_name(x509, X509_get_subject_name(signer)) == 1 && X509_set_pubkey(x509, key.key_.get()) == 1,
+            X509_set_issuer_name(x509, X509_get_subject_name(signer)) == 1 &&
+            X509_set_pubkey(x509, key.key_.get()) == 1,
         "make a certificate");
   if (issuer == nullptr) {
     AddExtension(x509, signer, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");

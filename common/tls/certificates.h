@@ -17,6 +17,7 @@ inline constexpr std::string_view kAuthority = "authority";
 inline constexpr std::string_view kCoordinator = "coordinator";
 inline constexpr std::string_view kAdmin = "admin";
 inline constexpr std::string_view kAnalyst = "analyst";
+inline constexpr std::string_view kApplication = "application";
 inline constexpr std::string_view kOwner = "owner";
 }  // namespace role
 

@@ -59,7 +59,8 @@ v1::Event::Summary Summary(const v1::Task::Summary& task, Venue& venue) {
   if (task.has_groups()) groups = Gather(task.groups(), venue).first->TakeTotals();
   v1::Event::Summary summary;
   for (const v1::Query& column : task.columns()) {
-    for (v1::SummaryRow& row : Summarise(Gather(column, venue).first->TakeTotals(), groups)) *summary.add_rows() = std::move(row);
+    for (v1::SummaryRow& row : Summarise(Gather(column, venue).first->TakeTotals(), groups))
+      *summary.add_rows() = std::move(row);
   }
   return summary;
 }
@@ -71,7 +72,8 @@ v1::Event Analyse(const v1::Task& task, Venue& venue) {
   switch (task.kind_case()) {
     case v1::Task::kTables:
       result.mutable_tables();
-      for (auto& [owner, catalog] : venue.ListCatalogs()) (*result.mutable_tables()->mutable_owners())[owner] = std::move(catalog);
+      for (auto& [owner, catalog] : venue.ListCatalogs())
+        (*result.mutable_tables()->mutable_owners())[owner] = std::move(catalog);
       break;
     case v1::Task::kFit:
       *result.mutable_fit() = NewFit(task.fit(), venue);

@@ -24,9 +24,11 @@ class Opened {
 
   // The product of these factors, which ascend, each at its level if it is a category.
   Regressor Column(const std::map<int, int>& levels) const {
-    const std::optional<int> block = layout_.basis().Find(layout_.model(), Map(levels, [](const auto& entry) { return entry.first; }));
+    const std::optional<int> block =
+        layout_.basis().Find(layout_.model(), Map(levels, [](const auto& entry) { return entry.first; }));
     ExpectOfPeer(block.has_value(), "a summary of the wrong shape");
-    return {*block, Filter(Map(levels, [](const auto& entry) { return entry.second; }), [](int level) { return level != kNoLevel; })};
+    return {*block, Filter(Map(levels, [](const auto& entry) { return entry.second; }),
+                           [](int level) { return level != kNoLevel; })};
   }
   const Fixed& Sum(const Regressor& a, const Regressor& b) const { return layout_.Entry(sums_, a, b); }
 

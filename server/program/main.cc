@@ -15,9 +15,11 @@ void DefineServerCommands(CLI::App& app) {
   const auto [init, of_init] =
       AddCommand<ServerOptions>(app, "init", "Make a federation's CA and its admin's profile", [](const auto& options) {
         Authority::Create(options.folder, options.address);
-        fmt::print("Start the coordinator with:  covey-server run --dir {}\nUse it with:                 export COVEY_PROFILE={}\n",
-                   ShellWord(options.folder.string()),
-                   ShellWord(std::filesystem::absolute(Authority::AdminProfile(options.folder)).string()));
+        fmt::print(
+            "Start the coordinator with:  covey-server run --dir {}\nUse it with:                 export "
+            "COVEY_PROFILE={}\n",
+            ShellWord(options.folder.string()),
+            ShellWord(std::filesystem::absolute(Authority::AdminProfile(options.folder)).string()));
       });
   init->add_option("--dir", of_init->folder, "A folder for its keys and state")->required();
   init->add_option("--address", of_init->address, "The HOST:PORT that owners and analysts dial")->required();
@@ -34,5 +36,6 @@ void DefineServerCommands(CLI::App& app) {
 }  // namespace covey
 
 int main(int argc, char** argv) {
-  return covey::RunProgram("covey-server", "Covey's coordinator: adds up owners' sums", argc, argv, covey::DefineServerCommands);
+  return covey::RunProgram("covey-server", "Covey's coordinator: adds up owners' sums", argc, argv,
+                           covey::DefineServerCommands);
 }

@@ -7,22 +7,27 @@
 
 namespace covey {
 
-Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs) : pooled_(Map(query.model().tables(), &v1::Table::pooled)) {
+Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
+    : pooled_(Map(query.model().tables(), &v1::Table::pooled)) {
   for (const std::string& owner : query.owners()) {
     if (catalogs.contains(owner)) continue;
-    Fail("there is no owner {}{}", owner, Suggestion(owner, Map(catalogs, [](const auto& entry) { return entry.first; })));
+    Fail("there is no owner {}{}", owner,
+         Suggestion(owner, Map(catalogs, [](const auto& entry) { return entry.first; })));
   }
   for (const auto& [owner, catalog] : catalogs) {
     if (query.owners().empty() || Contains(query.owners(), owner)) Consider(query.model(), owner, catalog);
   }
   if (std::ranges::none_of(members_, [&](const auto& member) { return Computes(member.first); })) {
-    Fail("no owner shares all of the join's tables{}; an owner shares one with `covey-client share TABLE`, and --pooled "
-         "joins tables that lie at different owners", lacking_.empty() ? "" : " (" + Join(Notes(), "; ") + ")");
+    Fail(
+        "no owner shares all of the join's tables{}; an owner shares one with `covey-client share TABLE`, and --pooled "
+        "joins tables that lie at different owners",
+        lacking_.empty() ? "" : " (" + Join(Notes(), "; ") + ")");
   }
   needed_ = members_.size();
   if (query.quorum() > 0) needed_ = query.quorum();
   if (query.quorum_share() > 0) needed_ = static_cast<size_t>(std::ceil(query.quorum_share() * Size(members_) - 1e-9));
-  if (needed_ > members_.size()) Fail("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size());
+  if (needed_ > members_.size())
+    Fail("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size());
 }
 
 void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1::Catalog& catalog) {
@@ -32,7 +37,8 @@ void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1
   const Indices missing = Filter(unpooled, [&](int t) { return entries[t] == nullptr; });
   if (!missing.empty() && missing.size() < unpooled.size()) lacking_[model.tables(missing[0]).name()].push_back(owner);
 
-  const auto held = Map(Iota(Size(entries)), [&](int t) { return entries[t] != nullptr && (pooled_[t] || missing.empty()); });
+  const auto held =
+      Map(Iota(Size(entries)), [&](int t) { return entries[t] != nullptr && (pooled_[t] || missing.empty()); });
   for (int t = 0; t < Size(entries); ++t) {
     if (held[t] && !entries[t]->unreadable().empty()) {
       Fail("at {}: {} cannot be read: {}", owner, entries[t]->name(), entries[t]->unreadable());
@@ -41,9 +47,10 @@ void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1
   for (const v1::Column& column : model.columns()) {
     const v1::Catalog::Entry* entry = entries[column.table()];
     if (!held[column.table()] || HasColumn(*entry, column.name())) continue;
-    Fail("at {}: {} has no shared column {}; leave it out of the model, or have the owner add it, if need be through a "
-         "view, and run `covey-client share {} --columns {}`", owner, entry->name(), column.name(),
-         ShellWord(entry->name()), ShellWord(column.name()));
+    Fail(
+        "at {}: {} has no shared column {}; leave it out of the model, or have the owner add it, if need be through a "
+        "view, and run `covey-client share {} --columns {}`",
+        owner, entry->name(), column.name(), ShellWord(entry->name()), ShellWord(column.name()));
   }
   if (Contains(held, true)) members_[owner] = held;
 }
@@ -54,7 +61,9 @@ void Cohort::Keep(const std::vector<std::string>& asked, const std::vector<std::
   for (const std::string& owner : asked) {
     if (!std::ranges::binary_search(answered, owner) && members_.erase(owner) > 0) gone_.push_back(owner);
   }
-  if (members_.size() >= needed_ && std::ranges::any_of(members_, [&](const auto& member) { return Computes(member.first); })) return;
+  if (members_.size() >= needed_ &&
+      std::ranges::any_of(members_, [&](const auto& member) { return Computes(member.first); }))
+    return;
   Fail("{} {} offline or stopped answering; check that covey-client runs there, or accept fewer owners with --quorum",
        Listing(gone_), gone_.size() == 1 ? "is" : "are");
 }

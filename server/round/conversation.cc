@@ -18,7 +18,8 @@ void ThrowFailures(const Replies& replies) {
     }
   }
   std::vector<std::string> lines;
-  for (const auto& [message, owners] : errors) lines.push_back(fmt::format("at {}: {}", Listing(owners), Printable(message)));
+  for (const auto& [message, owners] : errors)
+    lines.push_back(fmt::format("at {}: {}", Listing(owners), Printable(message)));
   if (!refusals.empty()) lines.emplace_back("owners' policies refuse this job");
   for (const auto& [rule, reasons] : refusals) {
     lines.push_back("  " + Printable(rule));

@@ -27,7 +27,8 @@ class Conversation {
 using Exchange = std::function<Replies(const Requests&)>;
 
 inline void Converse(Conversation& conversation, const Exchange& exchange) {
-  for (Requests requests = conversation.Advance({}); !requests.empty();) requests = conversation.Advance(exchange(requests));
+  for (Requests requests = conversation.Advance({}); !requests.empty();)
+    requests = conversation.Advance(exchange(requests));
 }
 
 // The same request for every key of a map.

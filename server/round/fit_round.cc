@@ -22,10 +22,13 @@ const v1::Query& Validated(const v1::Query& query) {
 void RefuseTooManyLevels(const v1::Model& model, const v1::Levels& levels) {
   // Contrasts leave fewer terms than cells, so only what is far too large is refused this early.
   if (CountCells(model, levels) <= 4 * limits::kTerms) return;
-  const int largest = std::ranges::max(Iota(model.factors_size()), {}, [&](int f) { return levels.factors(f).values_size(); });
-  Fail("the model has more than {} terms, with each level counted: {} alone has {}; use fewer, or if it should hold "
-       "numbers, correct the values that are not", WithCommas(limits::kTerms), model.factors(largest).name(),
-       Counted(levels.factors(largest).values_size(), "level"));
+  const int largest =
+      std::ranges::max(Iota(model.factors_size()), {}, [&](int f) { return levels.factors(f).values_size(); });
+  Fail(
+      "the model has more than {} terms, with each level counted: {} alone has {}; use fewer, or if it should hold "
+      "numbers, correct the values that are not",
+      WithCommas(limits::kTerms), model.factors(largest).name(),
+      Counted(levels.factors(largest).values_size(), "level"));
 }
 
 }  // namespace
@@ -80,7 +83,8 @@ void FitRound::ResolveColumns(const Replies& replies) {
     }
   }
   for (const auto& owners : owners_by_content) {
-    resolve_.add_text(std::ranges::any_of(owners, [](const auto& entry) { return IsText(static_cast<v1::Content>(entry.first)); }));
+    resolve_.add_text(
+        std::ranges::any_of(owners, [](const auto& entry) { return IsText(static_cast<v1::Content>(entry.first)); }));
   }
   Resolve(*query_.mutable_model(), ToVector(resolve_.text()));
 }
@@ -145,7 +149,8 @@ Requests FitRound::Agree(const v1::Levels& levels) {
 Requests FitRound::OnAgreed(Replies& replies) {
   next_ = &FitRound::OnCounting;
   return sum_
-      .emplace(SumRound::Options{OwnersIn(replies), {Counts(*layout_).Encode().size(), layout_->size()},
+      .emplace(SumRound::Options{OwnersIn(replies),
+                                 {Counts(*layout_).Encode().size(), layout_->size()},
                                  options_.random ? options_.random(kSecretBytes) : ""})
       .Advance({});
 }

@@ -104,7 +104,8 @@ Requests SumRound::OnUploads(const Replies& replies) {
   for (const auto& [owner, reply] : replies) {
     for (const Part part : {kCountsPart, kSumsPart}) {
       const v1::Upload& upload = reply.sum().upload();
-      std::vector<Fixed> values = FixedFromBytes(part == kCountsPart ? upload.counts() : upload.sums(), options_.sizes[part]);
+      std::vector<Fixed> values =
+          FixedFromBytes(part == kCountsPart ? upload.counts() : upload.sums(), options_.sizes[part]);
       for (size_t i = 0; i < totals_[part].size(); ++i) values[i] += totals_[part][i];
       totals_[part] = std::move(values);
     }

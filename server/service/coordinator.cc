@@ -22,7 +22,8 @@ std::shared_ptr<grpc::ServerCredentials> MutualTls(const Authority& authority) {
 
 void RunCoordinator(const Path& folder, std::string listen, const std::function<void()>& wait) {
   const Authority authority(folder);
-  const FileLock lock(folder / "lock", fmt::format("another covey-server already runs in {}; stop it first", folder.string()));
+  const FileLock lock(folder / "lock",
+                      fmt::format("another covey-server already runs in {}; stop it first", folder.string()));
   if (listen.empty()) {
     const auto [host, port] = Address::Parse(authority.address());
     const bool loopback = host == "localhost" || host == "::1" || host.starts_with("127.");
@@ -42,14 +43,23 @@ void RunCoordinator(const Path& folder, std::string listen, const std::function<
   Hub hub(store, builder);
   AnalystService analysts(authority, store, hub);
   EnrolmentService enrolment(authority, store);
-  builder.RegisterService(&analysts).RegisterService(&enrolment);
+  BanditDesk desk(folder / "bandits.db", store, hub);
+  ApplicationService applications(store, desk);
+  BanditAdminService bandits(store, desk);
+  builder.RegisterService(&analysts)
+      .RegisterService(&enrolment)
+      .RegisterService(&applications)
+      .RegisterService(&bandits);
+  builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
 
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server) {
-    Fail("cannot listen on {}: the port is taken, or the address is not this machine's; stop what uses it, or choose "
-         "another with --listen", listen);
+    Fail(
+        "cannot listen on {}: the port is taken, or the address is not this machine's; stop what uses it, or choose "
+        "another with --listen",
+        listen);
   }
-  hub.Start();
+  hub.Start({std::bind_front(&BanditDesk::OnOnline, &desk), std::bind_front(&BanditDesk::OnSyncWanted, &desk)});
   LogInfo("listening on " + listen);
   wait();
   server->Shutdown(std::chrono::system_clock::now());

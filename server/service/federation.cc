@@ -29,16 +29,7 @@ Catalogs Federation::ListCatalogs() {
 Venue::Job Federation::Begin() {
   const std::string id = last_job_ = store_.AddJob(analyst_);
   LogInfo(fmt::format("job {} begins, for {}", id, analyst_.name));
-  const std::shared_ptr<Requests> asked(new Requests, [this, id](const Requests* owners) {
-    v1::Request end;
-    end.mutable_end();
-    hub_.Tell(id, ToAll(*std::unique_ptr<const Requests>(owners), end));
-  });
-  return {id, [this, id, asked](const Requests& requests) {
-            CheckWanted();
-            for (const auto& [owner, request] : requests) asked->emplace(owner, nullptr);
-            return hub_.Ask(CallerFor(id), requests);
-          }};
+  return {id, hub_.Open(CallerFor(id))};
 }
 
 void Federation::Report(const v1::Progress& progress) {
@@ -54,7 +45,9 @@ void Federation::Save(const v1::Fit& fit, const v1::Totals& totals) {
   LogInfo(fmt::format("job {} is done", fit.id()));
 }
 
-v1::SavedFit Federation::Load(const std::string& id, bool with_totals) { return store_.LoadFit(id, analyst_, with_totals); }
+v1::SavedFit Federation::Load(const std::string& id, bool with_totals) {
+  return store_.LoadFit(id, analyst_, with_totals);
+}
 
 void Federation::RecordFailure(const std::string& error) {
   if (last_job_.empty()) return;

@@ -47,7 +47,10 @@ Hub::Hub(Store& store, grpc::ServerBuilder& builder) : store_(store), queue_(bui
 
 Hub::~Hub() { Stop(); }
 
-void Hub::Start() { Accept(); }
+void Hub::Start(Events events) {
+  events_ = std::move(events);
+  Accept();
+}
 
 void Hub::Stop() {
   {
@@ -64,8 +67,8 @@ void Hub::Accept() {
   const std::lock_guard lock(mutex_);
   if (closing_) return;
   service_.RequestLink(&stream->context, &stream->link, queue_.get(), queue_.get(), Then([this, stream](bool ok) {
-                         if (ok) OnAccepted(stream);
-                       }));
+    if (ok) OnAccepted(stream);
+  }));
 }
 
 void Hub::OnAccepted(const StreamPointer& stream) {
@@ -80,15 +83,15 @@ void Hub::Read(const StreamPointer& stream) {
   const std::lock_guard lock(mutex_);
   if (closing_) return;
   stream->link.Read(&stream->incoming, Then([this, stream](bool ok) {
-                      try {
-                        if (!ok) return OnClosed(stream);
-                        if (auto reply = stream->reader.Add(stream->incoming)) OnReply(stream, std::move(*reply));
-                      } catch (const std::exception& error) {
-                        LogWarning(stream->owner.name + ": " + error.what());
-                        stream->context.TryCancel();
-                      }
-                      if (ok) Read(stream);
-                    }));
+    try {
+      if (!ok) return OnClosed(stream);
+      if (auto reply = stream->reader.Add(stream->incoming)) OnReply(stream, std::move(*reply));
+    } catch (const std::exception& error) {
+      LogWarning(stream->owner.name + ": " + error.what());
+      stream->context.TryCancel();
+    }
+    if (ok) Read(stream);
+  }));
 }
 
 void Hub::OnReply(const StreamPointer& stream, v1::Reply reply) {
@@ -103,8 +106,10 @@ void Hub::OnReply(const StreamPointer& stream, v1::Reply reply) {
     // Under the lock, so that a revocation either is seen here or finds the stream.
     store_.Find(stream->owner.key);
     if (const StreamPointer old = std::exchange(streams_[name], stream)) old->context.TryCancel();
-    return Send(stream, ToFrames(welcome));
+    Send(stream, ToFrames(welcome));
+    return events_.online(name);
   }
+  if (reply.bandit().has_want_sync()) return events_.sync_wanted(reply.bandit().want_sync());
   const std::lock_guard lock(mutex_);
   const auto exchange = exchanges_.find(reply.sequence());
   if (exchange == exchanges_.end() || !exchange->second->last_heard.contains(stream.get())) return;
@@ -162,13 +167,24 @@ void Hub::Disconnect(const std::string& owner) {
   if (const auto stream = streams_.extract(owner)) stream.mapped()->context.TryCancel();
 }
 
-void Hub::Tell(const std::string& job, const Requests& requests) {
+void Hub::End(const std::string& job, const std::set<std::string>& owners) {
+  v1::Request end;
+  end.set_job(job);
+  end.mutable_end();
   const std::lock_guard lock(mutex_);
-  for (const auto& [owner, request] : requests) {
-    v1::Request addressed = *request;
-    addressed.set_job(job);
-    if (streams_.contains(owner)) Send(streams_[owner], ToFrames(addressed));
+  for (const std::string& owner : owners) {
+    if (streams_.contains(owner)) Send(streams_[owner], ToFrames(end));
   }
+}
+
+Exchange Hub::Open(Caller caller) {
+  const auto asked = std::make_shared<std::set<std::string>>();
+  const std::shared_ptr<void> ender(nullptr, [this, asked, job = caller.job](void*) { End(job, *asked); });
+  return [this, asked, ender, caller = std::move(caller)](const Requests& requests) {
+    caller.check_wanted();
+    for (const auto& [owner, request] : requests) asked->insert(owner);
+    return Ask(caller, requests);
+  };
 }
 
 Replies Hub::Ask(const Caller& caller, const Requests& requests) {
@@ -196,7 +212,9 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests) {
     Send(streams_[owner], frames);
   }
 
-  while (!waiting.changed.wait_for(lock, std::chrono::milliseconds(100), [&] { return waiting.last_heard.empty(); })) {
+  const auto next_look = [&] { return std::min(caller.deadline, Clock::now() + std::chrono::milliseconds(100)); };
+  while (!waiting.changed.wait_until(lock, next_look(), [&] { return waiting.last_heard.empty(); }) &&
+         Clock::now() < caller.deadline) {
     std::erase_if(waiting.last_heard, [](const auto& heard) { return Clock::now() - heard.second > limits::kSilence; });
     const std::vector<v1::Progress> progress = std::exchange(waiting.progress, {});
     lock.unlock();

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/link/channel.h"
 #include "common/tls/certificates.h"
@@ -40,6 +41,11 @@ v1::Members Store::Members() {
   return members;
 }
 
+std::vector<std::string> Store::Owners() {
+  return Map(Filter(Members().members(), [](const auto& member) { return member.role() == role::kOwner; }),
+             &v1::Members::Member::name);
+}
+
 void Store::Revoke(const std::string& name) {
   const absl::MutexLock lock(&mutex_);
   Transaction transaction(*database_);
@@ -58,16 +64,19 @@ void Store::Seen(const std::string& name, const std::string& version) {
 
 std::string Store::Invite(const v1::Invitation& invitation) {
   CheckName(invitation.name());
-  if (invitation.uses() < 1 || invitation.uses() > limits::kOwners) Fail<UsageError>("--uses takes 1 to {}", limits::kOwners);
+  if (invitation.uses() < 1 || invitation.uses() > limits::kOwners)
+    Fail<UsageError>("--uses takes 1 to {}", limits::kOwners);
   if (invitation.uses() > 1) CheckName(fmt::format("{}-{}", invitation.name(), 10 * limits::kOwners));
-  ExpectOfPeer(invitation.seconds() > 0, "an invitation that has expired");
+  ExpectOfPeer(invitation.seconds() > 0 &&
+                   Contains(std::array{role::kOwner, role::kAnalyst, role::kApplication}, invitation.role()),
+               "a malformed invitation");
   const absl::MutexLock lock(&mutex_);
   if (invitation.uses() == 1 && database_->Integer(statements::kNameIsTaken, invitation.name()) != 0) {
     Fail("{0} is already a member; choose another name, or first run `covey revoke {0}`", invitation.name());
   }
   std::string secret = RandomBytes(32);
-  database_->Run(statements::kAddInvitation, Blob{Sha256(secret)}, invitation.name(),
-                 invitation.analyst() ? role::kAnalyst : role::kOwner, invitation.uses(), UnixTime() + invitation.seconds());
+  database_->Run(statements::kAddInvitation, Blob{Sha256(secret)}, invitation.name(), invitation.role(),
+                 invitation.uses(), UnixTime() + invitation.seconds());
   return secret;
 }
 
@@ -106,7 +115,8 @@ void Store::SetCatalog(const std::string& owner, const v1::Catalog& catalog) {
 Catalogs Store::LastCatalogs() {
   const absl::MutexLock lock(&mutex_);
   Catalogs catalogs;
-  for (Statement row = database_->Query(statements::kCatalogs); row.Step();) catalogs[row.Text(0)].ParseFromString(row.Text(1));
+  for (Statement row = database_->Query(statements::kCatalogs); row.Step();)
+    catalogs[row.Text(0)].ParseFromString(row.Text(1));
   return catalogs;
 }
 

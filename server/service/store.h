@@ -25,6 +25,7 @@ class Store {
   // Throws NotAccepted unless the key is a member's.
   Member Find(const std::string& key);
   v1::Members Members();
+  std::vector<std::string> Owners();
   // Also withdraws any invitation for that name.
   void Revoke(const std::string& name);
   void Seen(const std::string& name, const std::string& version);

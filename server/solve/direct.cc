@@ -4,16 +4,19 @@ namespace covey {
 namespace {
 
 // Takes the design columns in this order. Gives nothing if `may_give_up` and another order might alias other columns.
-std::optional<DirectSolution> SolveInOrder(const Regression& regression, double ridge, Indices order, bool may_give_up) {
+std::optional<DirectSolution> SolveInOrder(const Regression& regression, double ridge, Indices order,
+                                           bool may_give_up) {
   const int size = regression.size();
   order.push_back(size);
   Square<Precise> gram(size + 1);
   for (int i = 0; i <= size; ++i) {
-    for (int j = i; j <= size; ++j) gram(i, j) = regression.gram()(std::min(order[i], order[j]), std::max(order[i], order[j]));
+    for (int j = i; j <= size; ++j)
+      gram(i, j) = regression.gram()(std::min(order[i], order[j]), std::max(order[i], order[j]));
     if (i < size && regression.design()[order[i]].term >= 0) gram(i, i) += ridge;
   }
   const auto floors = Map(order, [&](int j) { return regression.floors()[j]; });
-  const Cholesky factors(std::move(gram), ridge > 0 ? Map(floors, [&](double floor) { return std::min(floor, ridge / 2); }) : floors);
+  const Cholesky factors(std::move(gram),
+                         ridge > 0 ? Map(floors, [&](double floor) { return std::min(floor, ridge / 2); }) : floors);
 
   DirectSolution solution{Coefficients(size, 0.0), std::vector<bool>(size), std::vector<double>(size), 0};
   std::vector<double> intercept(size);

@@ -6,7 +6,7 @@
 namespace covey {
 
 struct DirectSolution {
-  Coefficients theta;         // Of the centred columns; zero where aliased.
+  Coefficients theta;  // Of the centred columns; zero where aliased.
   std::vector<bool> aliased;
   // The diagonal of the inverse Gram matrix, for the model's own, uncentred, columns.
   std::vector<double> variances;

@@ -40,7 +40,9 @@ ElasticNet::ElasticNet(const Reduced& reduced, double weight, Penalties penaltie
       l1_(reduced.scale * (penalties.lasso * weight / reduced.unit)),
       l2_(reduced.scale.cwiseAbs2() * (penalties.ridge / reduced.unit)) {}
 
-VectorXd ElasticNet::Gradient(const VectorXd& beta) const { return reduced_.a * beta + l2_.cwiseProduct(beta) - reduced_.b; }
+VectorXd ElasticNet::Gradient(const VectorXd& beta) const {
+  return reduced_.a * beta + l2_.cwiseProduct(beta) - reduced_.b;
+}
 
 // How far the optimality conditions are from holding, against what rounding allows.
 double ElasticNet::Violation(const VectorXd& beta) const {
@@ -67,7 +69,8 @@ void ElasticNet::SolveOnSupport(VectorXd& beta) const {
   };
   double length = 1;
   for (int i = 0; i < Size(support); ++i) length = std::min(length, reach(i));
-  for (int i = 0; i < Size(support); ++i) beta[support[i]] = reach(i) <= length ? 0 : beta[support[i]] + length * step[i];
+  for (int i = 0; i < Size(support); ++i)
+    beta[support[i]] = reach(i) <= length ? 0 : beta[support[i]] + length * step[i];
 }
 
 int ElasticNet::ByCoordinates(VectorXd& beta) const {
@@ -112,8 +115,8 @@ int ElasticNet::ByGradient(VectorXd& beta, const Progress& progress) const {
 std::vector<v1::Fit::Validation> CrossValidate(const Regression& regression, const v1::SolveOptions& options,
                                                const Progress& progress) {
   const bool lasso = options.cross_validate() == v1::SolveOptions::PENALTY_LASSO;
-  const std::vector<double> penalties =
-      PenaltiesToTry(Reduced(regression.gram(), regression.has_intercept(), regression.floors()), regression.weight(), lasso);
+  const std::vector<double> penalties = PenaltiesToTry(
+      Reduced(regression.gram(), regression.has_intercept(), regression.floors()), regression.weight(), lasso);
   std::vector<v1::Fit::Validation> results(penalties.size());
   for (int fold = 0; fold < kFolds; ++fold) {
     progress(fmt::format("cross-validation, fold {} of {}", fold + 1, kFolds));

@@ -20,7 +20,8 @@ namespace {
   for (int t = 0; t < model.tables_size(); ++t) {
     if (counts.tables[t].rows > 0) continue;
     Fail("the join is empty: {} has no rows{}", model.tables(t).name(),
-         model.tables(t).filters().empty() ? " to use; check the table and any weights" : " that pass --where; loosen it");
+         model.tables(t).filters().empty() ? " to use; check the table and any weights"
+                                           : " that pass --where; loosen it");
   }
   Fail("the join is empty: its tables have rows, but their keys never match; check the conditions in --from");
 }
@@ -30,15 +31,19 @@ void RefuseIfTooIllConditioned(const Regression& regression, const Layout& layou
   const DirectSolution direct = SolveDirectly(regression, 0);
   for (int j = 0; j < regression.size(); ++j) {
     const DesignColumn& column = regression.design()[j];
-    const bool exact = layout.basis().blocks()[column.regressor.block].variables.empty() && !layout.model().has_weights();
+    const bool exact =
+        layout.basis().blocks()[column.regressor.block].variables.empty() && !layout.model().has_weights();
     if (exact || column.term < 0 || regression.spreads()[j] == 0) continue;
     if (!direct.aliased[j] && direct.variances[j] * regression.spreads()[j] < 1e7) continue;
-    Fail("the model is too ill-conditioned for --engine sql, since the other terms nearly explain {}; leave that option "
-         "out", column.name);
+    Fail(
+        "the model is too ill-conditioned for --engine sql, since the other terms nearly explain {}; leave that option "
+        "out",
+        column.name);
   }
 }
 
-Estimates ByDescent(const Regression& regression, const v1::SolveOptions& options, const Progress& progress, v1::Fit& fit) {
+Estimates ByDescent(const Regression& regression, const v1::SolveOptions& options, const Progress& progress,
+                    v1::Fit& fit) {
   std::optional<DirectSolution> direct;
   std::vector<double> floors = regression.floors();
   if (options.lasso() == 0) direct = SolveDirectly(regression, options.ridge());
@@ -55,7 +60,8 @@ Estimates ByDescent(const Regression& regression, const v1::SolveOptions& option
   // Along a direction in which the loss is almost flat, a small gradient does not mean a right answer.
   for (int j = regression.has_intercept(); j < regression.size(); ++j) {
     const double natural = std::abs(Rounded(direct->theta[j])) + reduced.scale[j - regression.has_intercept()];
-    if (reduced.scale[j - regression.has_intercept()] > 0 && std::abs(Rounded(estimates.theta[j] - direct->theta[j])) > 1e-6 * natural) {
+    if (reduced.scale[j - regression.has_intercept()] > 0 &&
+        std::abs(Rounded(estimates.theta[j] - direct->theta[j])) > 1e-6 * natural) {
       Fail("gradient descent did not converge for {}, which is nearly collinear with other terms; use --solver direct",
            regression.design()[j].name);
     }
@@ -65,7 +71,8 @@ Estimates ByDescent(const Regression& regression, const v1::SolveOptions& option
   return estimates;
 }
 
-Estimates Estimate(const Regression& regression, const v1::SolveOptions& options, const Progress& progress, v1::Fit& fit) {
+Estimates Estimate(const Regression& regression, const v1::SolveOptions& options, const Progress& progress,
+                   v1::Fit& fit) {
   if (options.gradient_descent() || options.lasso() > 0) return ByDescent(regression, options, progress, fit);
   DirectSolution direct = SolveDirectly(regression, options.ridge());
   if (options.ridge() > 0) direct.variances.clear();
@@ -126,8 +133,9 @@ void CheckOptions(const v1::Model& model, const v1::SolveOptions& options) {
     Fail<UsageError>("--fm has its own solver, and takes --ridge but not --lasso, --cv or --solver gd");
   }
   const auto order = [](const v1::Term& term) { return term.factors_size(); };
-  ExpectOfPeer(std::ranges::is_sorted(model.terms(), {}, order) && !model.terms().empty() && order(*model.terms().rbegin()) == 2,
-               "a factorisation machine without its pairs");
+  ExpectOfPeer(
+      std::ranges::is_sorted(model.terms(), {}, order) && !model.terms().empty() && order(*model.terms().rbegin()) == 2,
+      "a factorisation machine without its pairs");
 }
 
 v1::Fit Solve(const v1::Totals& totals, const v1::Query& query, v1::SolveOptions options, const Progress& progress) {

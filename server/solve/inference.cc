@@ -46,9 +46,11 @@ void Infer(const Regression& regression, const Estimates& estimates, v1::Fit& fi
   }
 
   const int label = regression.size();
-  const double total = regression.has_intercept() ? regression.spreads()[label] : Rounded(regression.gram()(label, label));
+  const double total =
+      regression.has_intercept() ? regression.spreads()[label] : Rounded(regression.gram()(label, label));
   const double model_df = rank - regression.has_intercept();
-  const double f = tested && model_df > 0 ? std::max(0.0, total - estimates.residual_squares) / model_df / variance : NAN;
+  const double f =
+      tested && model_df > 0 ? std::max(0.0, total - estimates.residual_squares) / model_df / variance : NAN;
   fit.set_r_squared(model_df > 0 ? 1 - estimates.residual_squares / total : 0);
   fit.set_adjusted_r_squared(df > 0 ? 1 - (1 - fit.r_squared()) * (fit.rows() - regression.has_intercept()) / df : NAN);
   fit.set_residual_std_error(std::sqrt(variance));

@@ -9,8 +9,9 @@ namespace covey {
 struct Estimates {
   Coefficients theta;  // Of the centred columns.
   double residual_squares = 0;
-  std::vector<bool> aliased = {};      // Empty if none is.
-  std::vector<double> variances = {};  // For a unit error. Empty for a penalised fit, to which the usual tests do not apply.
+  std::vector<bool> aliased = {};  // Empty if none is.
+  std::vector<double> variances =
+      {};  // For a unit error. Empty for a penalised fit, to which the usual tests do not apply.
 };
 
 // Fills in the coefficients and the measures of fit. `fit` already has its rows.

@@ -15,17 +15,22 @@ using Eigen::VectorXd;
 class Trainer {
  public:
   Trainer(const Regression& regression, int linear, const v1::SolveOptions& options)
-      : rank_(static_cast<int>(options.fm_rank())), linear_(linear), reduced_(Penalised(regression, options.ridge()), linear, regression.floors()) {
+      : rank_(static_cast<int>(options.fm_rank())),
+        linear_(linear),
+        reduced_(Penalised(regression, options.ridge()), linear, regression.floors()) {
     std::map<std::string, int> column_of_part;
     for (int j = 0; j < regression.size(); ++j) {
       const auto& parts = regression.design()[j].feature.parts();
       if (j < linear && !parts.empty()) column_of_part[parts[0].SerializeAsString()] = j;
-      if (j >= linear) pairs_.emplace_back(column_of_part.at(parts[0].SerializeAsString()), column_of_part.at(parts[1].SerializeAsString()));
+      if (j >= linear)
+        pairs_.emplace_back(column_of_part.at(parts[0].SerializeAsString()),
+                            column_of_part.at(parts[1].SerializeAsString()));
     }
     const double label_size = std::sqrt(reduced_.unit / regression.weight());
     sizes_ = VectorXd::Zero(linear);
     for (int j = 0; j < linear; ++j) {
-      if (regression.spreads()[j] > 0) sizes_[j] = std::sqrt(label_size * regression.weight() / regression.spreads()[j]);
+      if (regression.spreads()[j] > 0)
+        sizes_[j] = std::sqrt(label_size * regression.weight() / regression.spreads()[j]);
     }
     ridge_ = (sizes_.cwiseAbs2() * (options.ridge() / reduced_.unit)).transpose().replicate(rank_, 1).reshaped();
   }
@@ -35,7 +40,8 @@ class Trainer {
     Machine machine;
     std::optional<VectorXd> best;
     for (int start = 0; start < 4; ++start) {
-      VectorXd v = VectorXd::NullaryExpr(ridge_.size(), [&] { return std::uniform_real_distribution(-0.3, 0.3)(random); });
+      VectorXd v =
+          VectorXd::NullaryExpr(ridge_.size(), [&] { return std::uniform_real_distribution(-0.3, 0.3)(random); });
       if (Descend(v, machine.steps, progress) && (!best || Loss(v) < Loss(*best))) best = v;
     }
     if (!best) Fail("the factorisation machine did not converge; add a little --ridge, or change its rank");
@@ -53,7 +59,8 @@ class Trainer {
 
   Eigen::Index First(int feature) const { return static_cast<Eigen::Index>(feature) * rank_; }
   double Gain(int pair) const {
-    return reduced_.scale[pair] == 0 ? 0 : sizes_[pairs_[pair].first] * sizes_[pairs_[pair].second] / reduced_.scale[pair];
+    return reduced_.scale[pair] == 0 ? 0
+                                     : sizes_[pairs_[pair].first] * sizes_[pairs_[pair].second] / reduced_.scale[pair];
   }
 
   VectorXd Beta(const VectorXd& v) const {
@@ -118,7 +125,8 @@ class Trainer {
 }  // namespace
 
 Machine TrainMachine(const Regression& regression, const v1::SolveOptions& options, const Progress& progress) {
-  const int linear = Size(Filter(regression.design(), [](const DesignColumn& column) { return column.feature.parts_size() < 2; }));
+  const int linear =
+      Size(Filter(regression.design(), [](const DesignColumn& column) { return column.feature.parts_size() < 2; }));
   if (static_cast<double>(linear) * options.fm_rank() > limits::kMachineParameters) {
     Fail("{} features of rank {} are more than the limit of {} parameters; lower the rank", linear, options.fm_rank(),
          limits::kMachineParameters);

@@ -4,7 +4,8 @@
 
 namespace covey {
 
-Reduced::Reduced(Square<Precise> gram, int leading, const std::vector<double>& floors) : rows_(std::move(gram)), leading_(leading) {
+Reduced::Reduced(Square<Precise> gram, int leading, const std::vector<double>& floors)
+    : rows_(std::move(gram)), leading_(leading) {
   const int label = rows_.size() - 1;
   for (int k = 0; k < leading; ++k) {
     const Precise inverse = Rounded(rows_(k, k)) > floors[k] ? 1.0 / rows_(k, k) : 0.0;
@@ -23,7 +24,8 @@ Reduced::Reduced(Square<Precise> gram, int leading, const std::vector<double>& f
     const double square = Rounded(rows_(leading + j, leading + j));
     scale[j] = square > floors[leading + j] ? std::sqrt(unit / square) : 0;
     b[j] = Rounded(rows_(leading + j, label)) * scale[j] / unit;
-    for (int i = 0; i < j; ++i) a(i, j) = a(j, i) = Rounded(rows_(leading + i, leading + j)) * scale[i] * scale[j] / unit;
+    for (int i = 0; i < j; ++i)
+      a(i, j) = a(j, i) = Rounded(rows_(leading + i, leading + j)) * scale[i] * scale[j] / unit;
   }
 }
 

@@ -2,7 +2,8 @@
 
 namespace covey {
 
-Regression::Regression(const v1::Model& model, const Layout& layout, const Counts& counts, std::vector<Fixed> sums, Coding coding)
+Regression::Regression(const v1::Model& model, const Layout& layout, const Counts& counts, std::vector<Fixed> sums,
+                       Coding coding)
     : layout_(layout),
       sums_(std::move(sums)),
       has_intercept_(model.intercept()),
@@ -37,7 +38,8 @@ Regression::Regression(const v1::Model& model, const Layout& layout, const Count
 }
 
 Square<Precise> Regression::GramOfFold(int fold) const {
-  return layout_.Gram<Precise>(std::span(sums_).subspan(fold * layout_.fold_size(), layout_.fold_size()), columns_, centres_);
+  return layout_.Gram<Precise>(std::span(sums_).subspan(fold * layout_.fold_size(), layout_.fold_size()), columns_,
+                               centres_);
 }
 
 Coefficients Regression::Uncentred(Coefficients centred) const {

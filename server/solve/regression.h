@@ -13,7 +13,8 @@ using Coefficients = std::vector<Precise>;
 class Regression {
  public:
   // `model` may differ from the layout's in its label, terms and intercept.
-  Regression(const v1::Model& model, const Layout& layout, const Counts& counts, std::vector<Fixed> sums, Coding coding);
+  Regression(const v1::Model& model, const Layout& layout, const Counts& counts, std::vector<Fixed> sums,
+             Coding coding);
 
   const std::vector<DesignColumn>& design() const { return design_; }
   int size() const { return Size(design_); }

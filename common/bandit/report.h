@@ -1,0 +1,12 @@
+// What the bandit commands print.
+#pragma once
+
+#include "covey/v1/bandit.pb.h"
+
+namespace covey {
+
+void PrintBandit(const v1::BanditReports::Report& report, bool json);
+void PrintBandits(const v1::BanditReports& reports, bool json);
+void PrintChoices(const v1::ChooseReply& reply, bool json);
+
+}  // namespace covey
