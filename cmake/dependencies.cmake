@@ -34,3 +34,7 @@ list(REMOVE_DUPLICATES rpc_libraries)
 list(REMOVE_ITEM rpc_libraries ssl crypto dl m rt pthread atomic)
 covey_import(covey::libraries ${rpc_libraries} qd gfshare csv)
 target_link_libraries(covey::libraries INTERFACE OpenSSL::SSL Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# Its headers alone; common/numeric/kernels.cc says why.
+add_library(covey::highway INTERFACE IMPORTED)
+target_include_directories(covey::highway INTERFACE $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -4,8 +4,7 @@
 #include <thread>
 
 #include "client/bandit/sockets.h"
-#include "client/data/schema.h"
-#include "client/data/snapshot.h"
+#include "client/bandit/survey.h"
 #include "common/base/clock.h"
 
 namespace covey {
@@ -30,9 +29,7 @@ uint64_t SyncsTried(const v1::BanditReports::Report& report) {
 }  // namespace
 
 v1::BanditSpec DefineOnFile(const BanditText& text, const Path& file) {
-  return DefineBandit(text, {ReadCatalog(file), "there is no table {}"}, [&](const v1::Model& model, int factor) {
-    return SurveyTable(Snapshot({file}).connection(), model, factor);
-  });
+  return DefineBandit(text, {ReadCatalog(file)}, SurveyorOf(file));
 }
 
 void InMemory(const v1::BanditSpec& spec, const Path& arms, const std::function<void(Bandit&, Ranker&)>& use) {

@@ -99,8 +99,7 @@ v1::BanditSpec PapersBandit(const Experiment& experiment, const World& world) {
                        .half_life = "none",
                        .sync_every = "365d",
                        .seed = experiment.seed},
-                      {ReadCatalog(world.file()), "there is no table {}"},
-                      [](const v1::Model&, int) { return Survey(); });
+                      {ReadCatalog(world.file())}, [](const v1::Model&, int) { return Survey(); });
 }
 
 }  // namespace

@@ -119,13 +119,30 @@ void ShowBandit(const Simulation& shops, const Path& file, const std::map<std::s
       kRounds, means.size(), late, std::ranges::max(means), std::reduce(means.begin(), means.end()) / Size(means));
 }
 
+std::vector<Path> ShopFiles(const Path& folder) {
+  return {folder / "north.db", folder / "south.db", folder / "west.db"};
+}
+
+std::map<std::string, double> MakeShops(const std::vector<Path>& files) {
+  std::map<std::string, double> appeal;
+  for (int shop = 0; shop < Size(files); ++shop) appeal.merge(MakeShop(files[shop], shop));
+  return appeal;
+}
+
 }  // namespace
+
+void WriteShops(const Path& folder) {
+  for (const Path& file : ShopFiles(folder)) {
+    if (std::filesystem::exists(file)) Fail("{} exists; choose another folder", file.string());
+  }
+  MakePrivateFolder(folder);
+  MakeShops(ShopFiles(folder));
+}
 
 void RunDemo() {
   const TemporaryFolder folder;
-  const std::vector files = {folder / "north.db", folder / "south.db", folder / "west.db"};
-  std::map<std::string, double> appeal;
-  for (int shop = 0; shop < Size(files); ++shop) appeal.merge(MakeShop(files[shop], shop));
+  const std::vector<Path> files = ShopFiles(folder.path());
+  const std::map<std::string, double> appeal = MakeShops(files);
   const Simulation shops(files, {});
   fmt::print("Three made-up shops each keep {} in a SQLite file, and run a daemon that dials one coordinator.\n",
              Counted(kSales, "sale"));

@@ -1,8 +1,13 @@
 #pragma once
 
+#include "common/base/files.h"
+
 namespace covey {
 
 // Makes up three shops from a known truth, runs a fit and a bandit across them, and says what happened.
 void RunDemo();
+
+// Only writes those shops' files.
+void WriteShops(const Path& folder);
 
 }  // namespace covey

@@ -1,8 +1,7 @@
 #include "cli/bandit/experiment.h"
 #include "cli/bandit/replay.h"
 #include "cli/program/commands.h"
-#include "client/data/schema.h"
-#include "client/data/snapshot.h"
+#include "client/bandit/survey.h"
 #include "client/import/options.h"
 #include "common/bandit/commands.h"
 #include "common/language/query.h"
@@ -34,13 +33,9 @@ class FederationHost {
         ->capture_default_str();
   }
 
-  Tables ArmTables() const {
-    return like_.empty() ? Session({profile_}).ListTables() : Tables{ReadCatalog(like_), "there is no table {}"};
-  }
+  Tables ArmTables() const { return like_.empty() ? Session({profile_}).ListTables() : Tables{ReadCatalog(like_)}; }
   Surveyor ArmSurveyor() const {
-    return [this](const v1::Model& model, int factor) {
-      return like_.empty() ? SurveyOwners(model, factor) : SurveyTable(Snapshot({like_}).connection(), model, factor);
-    };
+    return like_.empty() ? std::bind_front(&FederationHost::SurveyOwners, this) : SurveyorOf(like_);
   }
 
   v1::BanditReports Manage(const v1::BanditCommand& command) const { return Remote(profile_).Manage(command); }

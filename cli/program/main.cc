@@ -1,7 +1,12 @@
 // covey, the analyst's command.
+#include <malloc.h>
+
 #include "cli/program/commands.h"
 
 int main(int argc, char** argv) {
+  // This process is brief, so memory that it frees is kept, and need not be faulted in again.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // What follows `sim ... --` is another program's command line.
   const bool is_sim = argc > 1 && std::string_view(argv[1]) == "sim";
   char** end = is_sim ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;

@@ -3,7 +3,6 @@
 #include "cli/program/commands.h"
 #include "cli/report/fit_report.h"
 #include "cli/report/prediction.h"
-#include "client/data/snapshot.h"
 #include "client/import/options.h"
 #include "common/base/csv.h"
 #include "common/language/query.h"
@@ -72,17 +71,15 @@ void PredictRows(const ResultOptions& options) {
   if (options.csv.empty() == options.database.empty())
     Fail<UsageError>("give the rows to score either as a CSV file or with --db");
   const v1::Fit fit = options.Load();
-  if (!options.database.empty()) {
-    return PrintPredictions(Predict(fit, Snapshot({options.database}).connection(), options.table), options.json);
-  }
   const TemporaryFolder folder;
   ImportOptions reading = options.reading;
-  reading.table = "rows";
+  reading.table = options.csv.empty() ? options.table : "rows";
   for (const v1::Column& column : fit.query().model().columns()) {
     if (column.text()) reading.text_if_present.push_back(column.name());
   }
-  Import(options.csv, folder / "rows.db", reading);
-  PrintPredictions(Predict(fit, Snapshot({folder / "rows.db"}).connection(), reading.table), options.json);
+  if (!options.csv.empty()) Import(options.csv, folder / "rows.db", reading);
+  Database rows(options.csv.empty() ? options.database : folder / "rows.db", Database::Access::kRead);
+  PrintPredictions(Predict(fit, rows, reading.table), options.json);
 }
 
 }  // namespace

@@ -40,7 +40,10 @@ void DefineTrialCommands(CLI::App& app, const std::vector<std::string>& command)
   sim->add_option("files", of_sim->files, "A SQLite file for each owner; then, after --, a command to run")->required();
   sim->add_flag("--open", of_sim->open, "No limits and everything allowed, but still masked");
 
-  app.add_subcommand("demo", "Make up a chain of shops, and show a fit and a bandit across them")->callback(RunDemo);
+  const auto [demo, folder] =
+      AddCommand<Path>(app, "demo", "Make up a chain of shops, and show a fit and a bandit across them",
+                       [](const Path& given) { given.empty() ? RunDemo() : WriteShops(given); });
+  demo->add_option("--write", *folder, "Only write the shops' files, north.db, south.db and west.db, into this folder");
 }
 
 }  // namespace covey

@@ -43,8 +43,9 @@ std::vector<std::string> OwnerNames(const std::vector<Path>& files) {
   return names;
 }
 
-OwnFiles::OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report)
-    : report_(std::move(report)) {
+OwnFiles::OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report,
+                   Relations::Options reading)
+    : report_(std::move(report)), reading_(std::move(reading)) {
   for (size_t i = 0; const std::string& name : OwnerNames(files)) {
     files_[name] = files[i++];
     catalogs_[name] = ReadCatalog(files_[name]);
@@ -56,7 +57,8 @@ Venue::Job OwnFiles::Begin() {
   const auto exchange = [this, jobs](const Requests& requests) {
     Replies replies;
     for (const auto& [owner, request] : requests) {
-      const Shard::Options options{.access = {files_.at(owner)}, .owner = owner, .threads = Cores()};
+      const Shard::Options options{
+          .access = {files_.at(owner)}, .owner = owner, .threads = Cores(), .reading = reading_};
       v1::Progress progress;
       progress.set_owner(owner);
       progress.set_activity("working");

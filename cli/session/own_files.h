@@ -1,7 +1,7 @@
 // The analyst's own files as the owners: the same steps, in this process, with no policy and no masks.
 #pragma once
 
-#include "common/base/files.h"
+#include "client/engine/relations.h"
 #include "server/analysis/analysis.h"
 
 namespace covey {
@@ -11,7 +11,8 @@ class OwnFiles : public Venue {
   // Fits on such files are saved for the user, under ids that start with this.
   static constexpr std::string_view kIdPrefix = "local-";
 
-  OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report);
+  OwnFiles(const std::vector<Path>& files, std::function<void(const v1::Progress&)> report,
+           Relations::Options reading = {});
 
   bool masked() const override { return false; }
   Catalogs ListCatalogs() override { return catalogs_; }
@@ -24,6 +25,7 @@ class OwnFiles : public Venue {
   std::map<std::string, Path> files_;
   Catalogs catalogs_;
   std::function<void(const v1::Progress&)> report_;
+  Relations::Options reading_;
 };
 
 // A name for the owner of each file: its stem, made fit for a certificate, and distinct.

@@ -44,7 +44,8 @@ Catalogs Session::ListCatalogs() {
 }
 
 Tables Session::ListTables() {
-  Tables tables{{}, own_ ? "there is no table {}" : "no owner shares a table {} (that takes `covey-client share`)"};
+  Tables tables;
+  if (remote_) tables.if_unknown = "no owner shares a table {} (that takes `covey-client share`)";
   const Catalogs catalogs = ListCatalogs();
   if (catalogs.empty()) Fail("no owner has joined yet; invite one with `covey invite NAME`");
   std::vector<v1::Catalog::Entry> united;

@@ -1,7 +1,6 @@
 #include "client/bandit/arms.h"
 
 #include <absl/strings/numbers.h>
-#include <sys/stat.h>
 
 #include "client/data/snapshot.h"
 #include "common/bandit/define.h"
@@ -39,25 +38,31 @@ Arms::Arms(const v1::BanditSpec& spec, const Path& file)
       log_(std::filesystem::weakly_canonical(file).string() + "-wal"),
       stamp_(StampNow()),
       read_at_(UnixTime()) {
-  const std::string& table = spec.model().tables(kArmSide).name();
-  const size_t terms = features_.terms().size();
+  Snapshot::Read({file}, {.brief = true}, [&](const Snapshot& snapshot) { ReadFrom(snapshot.connection()); });
+  reading_took_ = UnixTime() - read_at_;
+  PrepareContext();
+}
+
+void Arms::ReadFrom(Database& database) {
+  ids_ = {};
+  by_id_ = {};
+  values_ = {};
+  cells_ = {};
+  longest_ = 0;
+  const std::string& table = spec_.model().tables(kArmSide).name();
   Indices selected = features_.FactorsOf(kArmSide);
-  selected.push_back(0);
-  const Snapshot snapshot({.file = file});
-  for (Statement row = snapshot.connection().Query(FactorsSql(spec.model(), selected)); row.Step();) {
-    const int id = Size(selected) - 1;
+  const int id = AddOnce(selected, 0);
+  for (Statement row = database.Query(FactorsSql(spec_.model(), selected)); row.Step();) {
     ids_.push_back(ValueName(ValueOf(row, id)));
     if (row.IsNull(id) || !by_id_.emplace(ids_.back(), size() - 1).second) {
-      Fail("an arm in {} has no id, or another's; give each its own {}", table, spec.model().factors(0).name());
+      Fail("an arm in {} has no id, or another's; give each its own {}", table, spec_.model().factors(0).name());
     }
     if (size() > limits::kArms)
       Fail("{} has more than {} arms; narrow it with --where", table, WithCommas(limits::kArms));
     features_.Encode(kArmSide, row, values_, cells_);
-    const auto values = std::span(values_).last(terms);
+    const auto values = std::span(values_).last(features_.terms().size());
     longest_ = std::max(longest_, std::sqrt(std::inner_product(values.begin(), values.end(), values.begin(), 0.0)));
   }
-  reading_took_ = UnixTime() - read_at_;
-  PrepareContext();
 }
 
 void Arms::PrepareContext() {
@@ -75,30 +80,15 @@ void Arms::PrepareContext() {
       calculator_.emplace(":memory:", Database::Access::kWrite).Prepare("SELECT " + Join(columns, ", ")));
 }
 
-Arms::Stamp Arms::StampNow() const {
-  Stamp stamp{};
-  for (int64_t* next = stamp.data(); const char* path : {file_.c_str(), log_.c_str()}) {
-    struct stat status {};
-    // A reader may leave an empty log behind, which is no change.
-    if (stat(path, &status) == 0 && status.st_size > 0) {
-      std::ranges::copy(std::array<int64_t, 4>{status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_size,
-                                               static_cast<int64_t>(status.st_ino)},
-                        next);
-    }
-    next += 4;
-  }
-  return stamp;
-}
+Arms::Stamp Arms::StampNow() const { return {FileStamp(file_.c_str()), FileStamp(log_.c_str())}; }
 
 bool Arms::IsStale() const {
   const double now = UnixTime();
   if (now >= read_at_ && now < read_at_ + 10 * reading_took_) return false;
   // Files' times are coarse, and a log is written before its commit shows. So a read just after a write may have
   // missed part of it.
-  const auto was_fresh = [&](int at) {
-    return std::abs(read_at_ - static_cast<double>(stamp_[at]) - 1e-9 * static_cast<double>(stamp_[at + 1])) < 1;
-  };
-  return StampNow() != stamp_ || ((was_fresh(0) || was_fresh(4)) && now > read_at_ + 1);
+  const bool was_fresh = std::abs(read_at_ - std::max(stamp_.first.modified, stamp_.second.modified)) < 1;
+  return StampNow() != stamp_ || (was_fresh && now > read_at_ + 1);
 }
 
 std::optional<int> Arms::Find(const std::string& id) const {

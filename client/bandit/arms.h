@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "client/data/live_file.h"
 #include "common/bandit/algebra.h"
 #include "common/bandit/features.h"
 #include "common/sqlite/database.h"
@@ -36,8 +37,9 @@ class Arms {
   algebra::Vectors Vectors(std::span<const int> arms);
 
  private:
-  using Stamp = std::array<int64_t, 8>;
+  using Stamp = std::pair<FileStamp, FileStamp>;  // Of the file and its log.
   Stamp StampNow() const;
+  void ReadFrom(Database& database);
   void PrepareContext();
 
   v1::BanditSpec spec_;

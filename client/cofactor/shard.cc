@@ -5,7 +5,6 @@
 #include "client/engine/passes.h"
 #include "client/fsql/run.h"
 #include "client/pool/groups.h"
-#include "client/pool/stand_in.h"
 #include "common/model/functions.h"
 #include "common/model/model.h"
 
@@ -41,10 +40,11 @@ Shard::Shard(Options options, v1::Model model, std::vector<bool> held)
       model_(std::move(model)),
       held_(std::move(held)),
       facts_{std::vector<v1::Comparison>(model_.columns_size()), std::vector<v1::Content>(model_.columns_size())} {
-  const Snapshot snapshot(options_.access);
-  for (int table = 0; table < model_.tables_size(); ++table) {
-    if (held_[table]) InspectTable(snapshot.connection(), model_, table, facts_);
-  }
+  Snapshot::Read(options_.access, {.brief = true}, [&](const Snapshot& snapshot) {
+    for (int table = 0; table < model_.tables_size(); ++table) {
+      if (held_[table]) InspectTable(snapshot.connection(), model_, table, facts_);
+    }
+  });
 }
 
 void Shard::Resolve(const std::vector<bool>& text) {
@@ -58,9 +58,10 @@ Selection Shard::Select(Database& database, int table) const {
 }
 
 v1::Explanation Shard::Explain() const {
-  const Snapshot snapshot(options_.access);
-  const auto select = [&](int table) { return Select(snapshot.connection(), table); };
-  const Plan plan(model_, *basis_, Map(Iota(model_.tables_size()), select), {});
+  const auto select_all = [&](Database& database) {
+    return Map(Iota(model_.tables_size()), [&](int table) { return Select(database, table); });
+  };
+  const Plan plan(model_, *basis_, ReadData(options_.access, select_all), {});
   v1::Explanation explanation;
   explanation.set_plan(plan.Describe());
   explanation.set_width(plan.tree().width());
@@ -69,13 +70,15 @@ v1::Explanation Shard::Explain() const {
 }
 
 v1::PooledTables Shard::Pool() const {
-  const Snapshot snapshot(options_.access);
   v1::PooledTables pooled;
-  for (int table = 0; table < model_.tables_size(); ++table) {
-    if (!held_[table] || !model_.tables(table).pooled()) continue;
-    *pooled.add_tables() =
-        GroupRows(snapshot.connection(), table, Select(snapshot.connection(), table), options_.reading.fold_secret);
-  }
+  Snapshot::Read(options_.access, {}, [&](const Snapshot& snapshot) {
+    pooled.Clear();
+    for (int table = 0; table < model_.tables_size(); ++table) {
+      if (!held_[table] || !model_.tables(table).pooled()) continue;
+      *pooled.add_tables() =
+          GroupRows(snapshot.connection(), table, Select(snapshot.connection(), table), options_.reading.fold_secret);
+    }
+  });
   return pooled;
 }
 
@@ -94,8 +97,12 @@ Indices Shard::FindFlags(Database& database, const std::vector<Selection>& selec
 
 void Shard::Compute(v1::Engine engine, const v1::PooledTables& pooled) {
   const StandIns stand_ins(model_, *basis_, pooled);
-  const bool plain = engine == v1::ENGINE_SQL;
-  const Snapshot snapshot(options_.access, plain ? 1 : options_.threads, stand_ins.file());
+  Snapshot::Read(options_.access, {engine == v1::ENGINE_SQL ? 1 : options_.threads, stand_ins.file()},
+                 [&](const Snapshot& snapshot) { local_ = SumUp(engine, snapshot, stand_ins); });
+  CheckRange(model_, *basis_, local_);
+}
+
+LocalSums Shard::SumUp(v1::Engine engine, const Snapshot& snapshot, const StandIns& stand_ins) {
   Database& database = snapshot.connection();
   auto selections = Map(Iota(model_.tables_size()), [&](int table) {
     return model_.tables(table).pooled() ? stand_ins.Select(table) : Select(database, table);
@@ -103,16 +110,12 @@ void Shard::Compute(v1::Engine engine, const v1::PooledTables& pooled) {
   if (options_.tally_flags) flags_ = FindFlags(database, selections);
   const Plan plan(model_, *basis_, std::move(selections), flags_);
   const std::vector<double> centres = GuessCentres(database, plan);
-  if (plain) {
-    local_ = RunPlainSql(database, plan, centres);
-  } else {
-    Relations relations(plan, snapshot, options_.reading);
-    local_ = SumOverJoin<double>(plan, relations, centres);
-    if (IsIllConditioned(model_, local_, /*exact_counts=*/!model_.has_weights() && pooled.tables().empty())) {
-      local_ = SumOverJoin<Precise>(plan, relations, MeansOverJoin(*basis_, local_));
-    }
-  }
-  CheckRange(model_, *basis_, local_);
+  if (engine == v1::ENGINE_SQL) return RunPlainSql(database, plan, centres);
+  Relations relations(plan, snapshot, options_.reading);
+  LocalSums local = SumOverJoin<double>(plan, relations, centres);
+  if (!IsIllConditioned(model_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
+    return local;
+  return SumOverJoin<Precise>(plan, relations, MeansOverJoin(*basis_, local));
 }
 
 v1::Levels Shard::Levels(double min_rows) const { return NameLevels(model_, local_, min_rows); }

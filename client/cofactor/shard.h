@@ -4,6 +4,7 @@
 
 #include "client/engine/local_sums.h"
 #include "client/engine/relations.h"
+#include "client/pool/stand_in.h"
 #include "common/tls/secrets.h"
 
 namespace covey {
@@ -40,6 +41,7 @@ class Shard {
 
  private:
   Selection Select(Database& database, int table) const;
+  LocalSums SumUp(v1::Engine engine, const Snapshot& snapshot, const StandIns& stand_ins);
   Indices FindFlags(Database& database, const std::vector<Selection>& selections) const;
 
   Options options_;

@@ -38,12 +38,12 @@ v1::Catalog::Entry ReadEntry(Database& database, const std::string& table) {
 }
 
 v1::Catalog ReadCatalog(const Path& file) {
-  const Snapshot snapshot({.file = file});
-  v1::Catalog catalog;
-  for (Statement names = snapshot.connection().Query(sql::data::kTables); names.Step();) {
-    *catalog.add_tables() = ReadEntry(snapshot.connection(), names.Text(0));
-  }
-  return catalog;
+  return ReadData({file}, [](Database& database) {
+    v1::Catalog catalog;
+    for (Statement names = database.Query(sql::data::kTables); names.Step();)
+      *catalog.add_tables() = ReadEntry(database, names.Text(0));
+    return catalog;
+  });
 }
 
 std::vector<v1::Comparison> ReadAffinities(Database& database, const std::string& table,

@@ -1,13 +1,17 @@
-// A read of an owner's file: one or more read-only connections that all see the same data, until this object ends.
+// A read of an owner's file: read-only connections that all see the same data. The file's application comes first.
+//
+//   - In WAL mode with a log, readers hold up no writer, so this is an ordinary read.
+//   - Otherwise the file is read with no lock, and the read counts only if the file is then unchanged.
+//   - If it is being written in rollback mode, it is locked for under a second: to finish a brief read, or else to make
+//     a private copy.
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <optional>
 #include <stop_token>
-#include <vector>
 
+#include "client/data/live_file.h"
+#include "common/base/clock.h"
 #include "common/base/ranges.h"
-#include "common/sqlite/database.h"
 
 namespace covey {
 
@@ -21,20 +25,40 @@ struct DataAccess {
 
 class Snapshot {
  public:
-  // Opens up to `readers` connections. `pooled`, if given, is attached to each under that name.
-  explicit Snapshot(DataAccess access, int readers = 1, const Path& pooled = {});
+  struct Options {
+    int readers = 1;     // The most connections that are wanted.
+    Path pooled = {};    // A file to attach to each under that name.
+    bool brief = false;  // The read spends its time within SQLite, and is likely to be short.
+  };
+
+  // Calls `read`, and again if the file changed under it.
+  static void Read(const DataAccess& access, const Options& options, const std::function<void(const Snapshot&)>& read);
 
   int readers() const { return Size(connections_); }
   Database& connection(int reader = 0) const { return *connections_[reader]; }
-
   void ThrowIfCancelled() const;
 
  private:
-  std::unique_ptr<Database> Begin(const Path& pooled, bool wait);
+  class Attempts;
 
-  DataAccess access_;
+  Snapshot(const DataAccess& access, const Options& options) : access_(access), options_(options) {}
+
+  void Begin(std::unique_ptr<Database> database);
+  bool IsOverdue() const { return Clock::now() > deadline_; }
+
+  const DataAccess& access_;
+  const Options& options_;
+  Clock::time_point deadline_ = Clock::time_point::max();
   std::vector<std::unique_ptr<Database>> connections_;
 };
+
+// A brief read on one connection, which returns what `read` does.
+template <class Read>
+auto ReadData(const DataAccess& access, Read read) {
+  std::optional<std::invoke_result_t<Read, Database&>> result;
+  Snapshot::Read(access, {.brief = true}, [&](const Snapshot& snapshot) { result = read(snapshot.connection()); });
+  return std::move(*result);
+}
 
 // How statements name one of the owner's tables, which they call `t`, and its columns.
 std::string FromSql(std::string_view table);

@@ -23,7 +23,7 @@ int KeyIndex::Add(int& slot, const int64_t* key) {
 
 void KeyIndex::Seal() {
   if (size_ == 0) return;
-  const uint64_t most = 8 * static_cast<uint64_t>(size_) + 4096;
+  const uint64_t most = std::min<uint64_t>(8 * static_cast<uint64_t>(size_) + 4096, 1 << 30);
   std::vector<Range> grid;
   uint64_t cells = 1;
   for (int i = 0; i < width_; ++i) {
@@ -48,19 +48,19 @@ void KeyIndex::Seal() {
   }
 }
 
+// One key at a time, which keeps each loop's few values in registers.
 void KeyIndex::FindInGrid(const Tuples& tuples, std::span<int> ids) const {
-  const int64_t* row = tuples.codes;
-  for (int& id : ids) {
-    uint64_t cell = 0;
-    bool inside = true;
-    for (int i = 0; i < width_; ++i) {
-      const uint64_t offset = row[tuples.places[i]] - grid_[i].first;
-      inside &= offset < grid_[i].size;
-      cell = cell * grid_[i].size + offset;
+  std::ranges::fill(ids, 0);
+  for (int i = 0; i < width_; ++i) {
+    const auto [first, size] = grid_[i];
+    const int64_t* code = tuples.codes + tuples.places[i];
+    for (const ptrdiff_t stride = tuples.stride; int& cell : ids) {
+      const uint64_t offset = *code - first;
+      cell = offset < size && cell != kAbsent ? static_cast<int>(cell * size + offset) : kAbsent;
+      code += stride;
     }
-    id = inside ? slots_[cell] : kAbsent;
-    row += tuples.stride;
   }
+  for (const int* slots = slots_.data(); int& id : ids) id = id == kAbsent ? kAbsent : slots[id];
 }
 
 void KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {

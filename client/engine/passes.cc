@@ -1,6 +1,7 @@
 #include "client/engine/passes.h"
 
 #include "client/engine/accumulator.h"
+#include "common/base/parallel.h"
 #include "common/model/model.h"
 
 namespace covey {
@@ -31,6 +32,7 @@ class NodeReader {
       Indices& keys = live_.keys[child];
       keys.resize(batch.rows);
       view.keys.FindAll({batch.codes(0), batch.code_width, tree_[tree_[node_].children[child]].link_in_parent}, keys);
+      if (view.is_lookup && std::ranges::count(keys, KeyIndex::kAbsent) == 0) continue;
       for (int row = 0; row < batch.rows; ++row) {
         const JoinSize<Real> below = keys[row] == KeyIndex::kAbsent ? JoinSize<Real>() : view.sizes[keys[row]];
         sizes_[row].all *= below.all;
@@ -48,7 +50,7 @@ class NodeReader {
   const Indices& KeysAt(int child) const { return live_.keys[child]; }
   const auto& kept() const { return live_.rows; }
 
-  void Keep(int row, int group, const Real& outside) {
+  [[gnu::always_inline]] void Keep(int row, int group, const Real& outside) {
     live_.rows.push_back({row, group, outside * Weight(row), outside * sizes_[row].mass});
   }
   void AddKept() {
@@ -86,7 +88,12 @@ class Passes {
 
   LocalSums Run() && {
     const Indices& order = tree_.top_down();
-    for (int i = Size(order) - 1; i > 0; --i) Up(order[i]);
+    // Subtrees are independent, but one that must be read again needs all the readers.
+    const Indices& branches = tree_[tree_.root()].children;
+    const bool in_memory =
+        std::ranges::all_of(std::span(order).subspan(1), [&](int node) { return relations_.IsCached(node); });
+    InParallel(Size(branches), in_memory ? relations_.readers() : 1,
+               [&](int branch, int /*thread*/) { Up(branches[branch]); });
     relations_.FreezeKeys();
     for (const int node : order) Down(node);
     return std::move(result_);
@@ -109,6 +116,7 @@ class Passes {
   };
 
   void Up(int node) {
+    for (const int child : tree_[node].children) Up(child);
     NodeReader<Real> reader(plan_, node, views_, result_.centres, programs_.views(node), /*grouped=*/true);
     const Indices& link = tree_[node].link;
     View<Real>& view = views_[node];
@@ -130,6 +138,8 @@ class Passes {
       reader.AddKept();
     });
     view.keys.Seal();
+    view.is_lookup = std::ranges::all_of(
+        view.sizes, [](const JoinSize<Real>& size) { return size.all == 1 && size.complete == 1 && size.mass == 1.0; });
     for (Accumulator<Real>& accumulator : reader.accumulators())
       view.payloads.push_back(accumulator.ToPayload(view.sizes));
   }

@@ -23,6 +23,8 @@ class Relations {
 
   // A node's rows come in parts, each of which one thread reads.
   int parts(int node) const { return Size(nodes_[node].cached); }
+  int readers() const { return snapshot_.readers(); }
+  bool IsCached(int node) const { return nodes_[node].is_cached; }
   void InParts(int node, const std::function<void(int part, const Batch&)>& sink);
   // Calls `sink` for one batch at a time.
   void InTurn(int node, const BatchSink& sink);

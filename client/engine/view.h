@@ -28,6 +28,7 @@ template <class Real>
 struct View {
   KeyIndex keys{0};
   std::vector<JoinSize<Real>> sizes;
+  bool is_lookup = false;  // Each key has one complete row of weight 1, as in most dimension tables.
   std::vector<Payload<Real>> payloads;
 };
 

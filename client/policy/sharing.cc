@@ -37,7 +37,7 @@ std::string Sharing(const Policy& policy, const v1::Catalog::Entry& table) {
   return text;
 }
 
-void ShareTable(Policy& policy, Database& database, const v1::Catalog::Entry& table, const ShareOptions& options) {
+void ShareTable(Policy& policy, const Path& file, const v1::Catalog::Entry& table, const ShareOptions& options) {
   const auto known = [&](const std::string& column) {
     if (!HasColumn(table, column))
       Fail("{} has no column {}{}", table.name(), column, Suggestion(column, ToVector(table.columns())));
@@ -49,7 +49,8 @@ void ShareTable(Policy& policy, Database& database, const v1::Catalog::Entry& ta
     if (policy.columns.Has(known(column))) continue;
     policy.columns.Add(known(column));
     try {
-      if (LooksLikeCategory(table.name(), column, database)) policy.categories.Add(known(column));
+      if (ReadData({file}, std::bind_front(LooksLikeCategory, table.name(), column)))
+        policy.categories.Add(known(column));
     } catch (const SqliteError& error) {
       // A view that fails on some row fails only the jobs that name it.
       if (error.code() != SQLITE_ERROR) throw;
@@ -69,7 +70,7 @@ std::string Share(Policy& policy, const Path& file, const Settings::Names& table
     const v1::Catalog::Entry* table = FindTable(catalog, name);
     if (table == nullptr)
       Fail("{} has no table or view {}{}", file.string(), name, Suggestion(name, TableNames(catalog)));
-    ShareTable(policy, Snapshot({.file = file}).connection(), *table, options);
+    ShareTable(policy, file, *table, options);
     report += Sharing(policy, *table);
   }
   return report;

@@ -85,7 +85,7 @@ void DefineAuditCommands(CLI::App& app) {
   const auto [preview, options] =
       AddHomeCommand<Trial>(app, "preview", "Show what a fit would send, and send nothing", [](const Trial& given) {
         const Home home(given.folder);
-        const v1::Query query = ParseQuery(given.text, {ReadCatalog(home.data()), "there is no table {}"});
+        const v1::Query query = ParseQuery(given.text, {ReadCatalog(home.data())});
         fmt::print("{}", Printable(Preview(home, query), /*keep_line_breaks=*/true));
       });
   AddModelOptions(*preview, options->text);

@@ -1,6 +1,5 @@
 #include "client/bandit/sockets.h"
-#include "client/data/schema.h"
-#include "client/data/snapshot.h"
+#include "client/bandit/survey.h"
 #include "client/program/commands.h"
 #include "common/bandit/commands.h"
 
@@ -19,12 +18,8 @@ class DeviceHost {
     command.add_option("--db", data_, "The SQLite file with the arms, if --dir has not been set up");
   }
 
-  Tables ArmTables() const { return {ReadCatalog(OpenHome().data()), "there is no table {}"}; }
-  Surveyor ArmSurveyor() const {
-    return [data = OpenHome().data()](const v1::Model& model, int factor) {
-      return SurveyTable(Snapshot({data}).connection(), model, factor);
-    };
-  }
+  Tables ArmTables() const { return {ReadCatalog(OpenHome().data())}; }
+  Surveyor ArmSurveyor() const { return SurveyorOf(OpenHome().data()); }
 
   v1::BanditReports Manage(const v1::BanditCommand& command) const {
     return Reach([&](auto&& bandits) { return bandits.Manage(command); });

@@ -8,7 +8,7 @@ namespace covey {
 // The tables that a join may name.
 struct Tables {
   v1::Catalog catalog;
-  std::string if_unknown;  // The error for another name, with {} for it.
+  std::string if_unknown = "there is no table {}";  // The error for another name, with {} for it.
 };
 
 // Adds the join's tables, equalities and filters to the scope's model. Returns the columns that NATURAL matched.

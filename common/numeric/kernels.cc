@@ -3,7 +3,7 @@
 #include <tuple>
 
 // SVE's vectors cannot be members of a struct; those processors run the NEON code.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "common/numeric/kernels.cc"
 #include <hwy/foreach_target.h>  // Must precede highway.h.
@@ -136,12 +136,14 @@ template <class Real>
 void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to,
                 int stride) {
   for (const ptrdiff_t index : indices) {
-    for (int j = 0; j < width; j += kLanes) Store(Load(from + index * width + j), to + j);
+    for (int j = 0; j < width; j += kLanes) {
+      Store(Load(from + index * width + j), to + j);
+      HWY_FENCE;  // Stops the compiler from calling memmove, which costs more than these few vectors.
+    }
     to += stride;
   }
 }
 
-// Highway dispatches plain functions, not templates.
 std::tuple<Table<double>, Table<Precise>> Tables() {
   return {{AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>, GatherRows<double>},
           {AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>, GatherRows<Precise>}};
@@ -153,11 +155,26 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace covey::kernels {
 
-HWY_EXPORT(Tables);
+namespace {
+
+// Highway's own dispatch is in its shared library, which spends milliseconds calibrating a timer when it is loaded.
+auto BestTables() {
+#if HWY_TARGETS & HWY_AVX3
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+    return N_AVX3::Tables();
+#endif
+#if HWY_TARGETS & HWY_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+    return N_AVX2::Tables();
+#endif
+  return HWY_STATIC_DISPATCH(Tables)();
+}
+
+}  // namespace
 
 template <class Real>
 const Table<Real>& For() {
-  static const auto kTable = std::get<Table<Real>>(HWY_DYNAMIC_DISPATCH(Tables)());
+  static const auto kTable = std::get<Table<Real>>(BestTables());
   return kTable;
 }
 

@@ -1,5 +1,6 @@
 #include "common/sqlite/database.h"
 
+#include <absl/strings/str_replace.h>
 #include <fcntl.h>
 #include <sqlite3.h>
 
@@ -13,7 +14,8 @@ constexpr int kBusyMilliseconds = 5000;
 std::string Explain(int code, sqlite3* connection, const Path& path) {
   switch (code & 0xFF) {
     case SQLITE_NOTADB:
-      return fmt::format("{} is not a SQLite database; if it is a CSV file, load it into one first", path.string());
+      return fmt::format("{} is not a SQLite database; if it is a CSV file, load it with `covey-client import`",
+                         path.string());
     case SQLITE_CANTOPEN:
       return fmt::format("cannot open {}: {}", path.string(),
                          std::system_category().message(sqlite3_system_errno(connection)));
@@ -72,14 +74,16 @@ double Statement::Real(int column) const { return sqlite3_column_double(handle()
 
 std::string_view Statement::Bytes(int column) const { return BytesOf(sqlite3_column_value(handle(), column)); }
 
-Database::Database(const Path& path, Access access) : path_(path), connection_(nullptr, sqlite3_close_v2) {
+Database::Database(const Path& path, Access access, std::string_view parameters)
+    : path_(path), connection_(nullptr, sqlite3_close_v2) {
   // Memory statistics put a global lock around every allocation.
   [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  // A relative name that starts with "file:" would be read as a URI.
-  const Path name = path == ":memory:" ? path : std::filesystem::absolute(path);
+  const std::string absolute = path == ":memory:" ? path.string() : "//" + std::filesystem::absolute(path).string();
+  const std::string name =
+      fmt::format("file:{}?{}", absl::StrReplaceAll(absolute, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}}), parameters);
   const int flags = access == Access::kRead ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
   sqlite3* connection = nullptr;
-  const int code = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int code = sqlite3_open_v2(name.c_str(), &connection, flags | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, nullptr);
   connection_.reset(connection);
   Check(code);
   sqlite3_busy_timeout(handle(), kBusyMilliseconds);

@@ -93,7 +93,8 @@ class Database {
  public:
   enum class Access { kRead, kWrite };
 
-  Database(const Path& path, Access access);
+  // `parameters` are those of a SQLite URI.
+  Database(const Path& path, Access access, std::string_view parameters = "");
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();

@@ -1,0 +1,161 @@
+// Bandits across real daemons.
+#include <csignal>
+
+#include "client/bandit/sockets.h"
+#include "tests/support/live_federation.h"
+
+namespace covey {
+namespace {
+
+class Fleet : public FederationTest {
+ protected:
+  Fleet() {
+    for (const char* owner : {"a", "b", "c"}) AddOwner(owner);
+  }
+
+  void SetPolicy(const std::string& assignments) const {
+    Ok("for d in a b c; do covey-client policy " + assignments + " --dir $d; done");
+  }
+  Json Show() const { return OkJson("covey bandit show shop"); }
+
+  // Chooses, and rewards with the arm's id. Returns the total reward.
+  template <class Bandits>
+  static double Play(const Bandits& bandits, int rounds) {
+    v1::ChooseRequest request;
+    request.set_bandit("shop");
+    double total = 0;
+    for (int round = 0; round < rounds; ++round) {
+      const auto choice = bandits.Choose(request).choices(0);
+      v1::RewardRequest reward;
+      reward.set_decision(choice.decision());
+      reward.set_reward(std::stod(choice.arm().id()));
+      bandits.Reward(reward);
+      total += reward.reward();
+    }
+    return total;
+  }
+  double PlayAt(const std::string& owner, int rounds) const {
+    return Play(SocketClient(At(owner + "/app.sock")), rounds);
+  }
+
+  void ExpectSynced(int pulls, double reward) const {
+    EXPECT_TRUE(Eventually([&] { return Show()["pulls"] >= pulls; })) << Show();
+    EXPECT_EQ(Show()["pulls"], pulls);
+    EXPECT_NEAR(Show()["reward"], reward, 1e-9);
+  }
+};
+
+constexpr const char* kCreateLocal =
+    "covey bandit create shop '~ x + g' --arms t --id k --reward value --half-life none --mode local --sync-every 0.2s";
+constexpr const char* kCreateGlobal = "covey bandit create shop '~ x + g' --arms t --id k --reward value --mode global";
+
+TEST_F(Fleet, LocalModeLosesNoRewardAndCountsNoneTwice) {
+  SetPolicy("min_rows=1 max_terms_per_row=10");
+  Ok(kCreateLocal);
+  // One device's rewards alone are never opened.
+  double total = PlayAt("a", 30);
+  EXPECT_TRUE(
+      Eventually([&] { return Show()["last_failure"].get<std::string>().find("min_owners") != std::string::npos; }));
+  EXPECT_EQ(Show()["pulls"], 0);
+
+  // Devices choose with no coordinator, and are killed with rewards unsent.
+  Stop("hub", SIGKILL);
+  total += PlayAt("b", 20) + PlayAt("c", 10);
+  Stop("a", SIGKILL);
+  Stop("c", SIGKILL);
+  StartCoordinator();
+  SetPolicy("min_owners=1");
+  StartOwner("a");
+  EXPECT_TRUE(Eventually([&] { return Show()["pulls"] == 50; }));
+  StartOwner("c");
+  ExpectSynced(60, total);
+  const double at_coordinator = Show()["theta"]["x"];
+  EXPECT_TRUE(Eventually([&] {
+    return std::abs(OkJson("covey-client bandit show shop --dir b")["theta"]["x"].get<double>() - at_coordinator) <
+           1e-9;
+  }));
+  EXPECT_THAT(Ok("covey-client audit --dir a"), AllOf(HasSubstr("the local bandit shop"), HasSubstr("sums, masked")));
+}
+
+TEST_F(Fleet, ARestoredDeviceIsNoticedAndCountsNothingTwice) {
+  SetPolicy("min_owners=1 min_rows=1 max_terms_per_row=10");
+  Ok(kCreateLocal);
+  Stop("hub", SIGTERM);
+  const double total = PlayAt("a", 10);
+  Stop("a", SIGTERM);
+  Ok("cp -a a backup");
+  StartCoordinator();
+  StartOwner("a");
+  ExpectSynced(10, total);
+  Stop("a", SIGTERM);
+  Ok("rm -r a; mv backup a");
+  StartOwner("a");
+  EXPECT_TRUE(Eventually([&] { return Log("a").find("restored or cloned") != std::string::npos; }));
+  ExpectSynced(11, total + PlayAt("a", 1));
+}
+
+TEST_F(Fleet, B4AnArmThatIsAddedWhileAnOwnerIsAwayIsExploredAndMergedById) {
+  SetPolicy("min_owners=1 min_rows=1 max_terms_per_row=100");
+  for (const char* file : {"a.db", "b.db"}) Sql(file, "DELETE FROM t WHERE k > 2");
+  Ok("covey bandit create shop '~ factor(k) - 1' --arms t --id k --levels k=1,2 --raw --reward value --half-life none "
+     "--mode local --sync-every 0.2s");
+  double total = PlayAt("b", 4);
+  Stop("b", SIGTERM);
+  for (const char* file : {"a.db", "b.db"}) Sql(file, "INSERT INTO t (k) VALUES (9)");
+  Ok("covey bandit update shop --levels k=9");
+  total += PlayAt("a", 40);
+  StartOwner("b");
+  ExpectSynced(44, total);
+  EXPECT_GT(Show()["theta"]["k[9]"], 8);
+  EXPECT_TRUE(
+      Eventually([&] { return OkJson("covey-client bandit show shop --dir b")["theta"].value("k[9]", 0.0) > 8; }));
+}
+
+TEST_F(Fleet, GlobalModeNeedsConsentAndAnswersWithoutAFrozenOwner) {
+  EXPECT_THAT(Ok(kCreateGlobal), HasSubstr("covey-client policy bandits=global"));
+  EXPECT_THAT(Refusal("covey bandit choose shop"), HasSubstr("takes no part in global bandits"));
+  SetPolicy("bandits=global");
+  Ok("covey login $(covey invite till --application) --profile till.toml");
+  const double total = Play(Remote(At("till.toml")), 20);
+  EXPECT_THAT(Refusal("covey bandit show shop --profile till.toml"), HasSubstr("till is an application"));
+  EXPECT_THAT(Refusal("covey tables --profile till.toml"), HasSubstr("till is an application"));
+
+  processes_["b"]->Signal(SIGSTOP);
+  const Json chosen = OkJson("covey bandit choose shop --count 3 --eligible 1,2");
+  EXPECT_EQ(chosen["choices"].size(), 3);
+  EXPECT_EQ(chosen["left_out"], Json{"b"});
+  processes_["b"]->Signal(SIGCONT);
+
+  Stop("hub", SIGKILL);
+  StartCoordinator();
+  Ok("covey bandit reward " + chosen["choices"][1]["decision"].get<std::string>() + " 5");
+  ExpectSynced(21, total + 5);
+  Ok("covey bandit pause shop");
+  EXPECT_THAT(Refusal("covey bandit choose shop"), HasSubstr("paused"));
+  Ok("covey bandit delete shop");
+  EXPECT_TRUE(Eventually([&] { return OkJson("covey-client bandit list --dir a")["bandits"].empty(); }));
+}
+
+TEST_F(Fleet, ABanditWaitsForApproval) {
+  SetPolicy("bandits=global approval=manual");
+  Ok(std::string(kCreateGlobal) + " --like a.db");
+  Ok("covey-client approve 1 --dir c");
+  EXPECT_EQ(OkJson("covey bandit choose shop")["left_out"], (Json{"a", "b"}));
+}
+
+TEST_F(Fleet, APriorIsTheFitCountedAsAHundredPulls) {
+  const Json fit = OkJson("covey fit 'y ~ x*g' --from t");
+  const Json theta = OkJson(
+      "covey bandit create shop '~ x*g' --arms t --id k --reward value --mode local --ridge 1e-6 --range x=0:3 "
+      "--prior " +
+      fit["id"].get<std::string>())["theta"];
+  // A range of 3 has the standard deviation √0.75.
+  EXPECT_NEAR((theta["x"].get<double>() + theta["x:g[a]"].get<double>()) / std::sqrt(0.75), fit["terms"][1]["estimate"],
+              1e-5);
+  EXPECT_THAT(Refusal("covey bandit create other '~ k' --arms t --id secret --reward value --mode local --prior " +
+                      fit["id"].get<std::string>()),
+              HasSubstr("has no number k"));
+}
+
+}  // namespace
+}  // namespace covey

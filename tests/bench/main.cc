@@ -1,0 +1,94 @@
+// The timings that docs/performance.md quotes. Each compares two things in one run.
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/client_unary_call.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+
+#include "client/bandit/sockets.h"
+#include "tests/support/workbench.h"
+
+namespace covey {
+namespace {
+
+// Runs the two in turn, so that drift hits both alike. Returns their medians in milliseconds.
+std::pair<double, double> Medians(int runs, const std::function<void()>& first, const std::function<void()>& second) {
+  std::array<std::vector<double>, 2> times;
+  for (int run = 0; run < 2 * runs; ++run) {
+    const auto start = Clock::now();
+    (run % 2 == 0 ? first : second)();
+    times[run % 2].push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+  }
+  for (auto& list : times) std::ranges::sort(list);
+  return {times[0][runs / 2], times[1][runs / 2]};
+}
+
+std::string RandomColumns(int count) {
+  return Join(Map(Iota(count), [](int j) { return fmt::format("noise(random()) AS x{}", j); }), ", ");
+}
+
+// `explain` has the same first steps as a fit, but no sum; a plain sum would need at least one more step than it.
+void CostOfMasking(const Workbench& bench) {
+  const auto files = Map(Iota(10), [&](int o) {
+    return bench.Sql(fmt::format("o{}.db", o), "CREATE TABLE t AS SELECT " + RandomColumns(30) + " FROM n LIMIT 200");
+  });
+  const Simulation federation(files, {.programs = BuiltPrograms()});
+  Session session({federation.profile()});
+  v1::Task fit;
+  v1::Task explain;
+  *explain.mutable_explain() = *fit.mutable_fit()->mutable_query() = ParseQuery({"x0 ~ .", "t"}, session.ListTables());
+  const auto [masked, without] = Medians(
+      41, [&] { session.Run(fit); }, [&] { session.Run(explain); });
+  fmt::print(
+      "A masked 30-term fit over 10 owners: {:.1f} ms; its first steps alone: {:.1f} ms. Scan, masked sum and solve: "
+      "{:.1f} ms\n",
+      masked, without, masked - without);
+}
+
+void CostOfACategory(const Workbench& bench) {
+  const Path file = bench.Sql(
+      "star.db",
+      "CREATE TABLE item AS SELECT i AS k, 'g' || (i % 1000) AS g, " + RandomColumns(10) +
+          " FROM n LIMIT 5000; CREATE TABLE sale AS SELECT 1 + abs(random()) % 5000 AS k, noise(random()) AS y, "
+          "noise(random()) AS z FROM n, (SELECT 1 FROM n LIMIT 30)");
+  const auto fit = [&](const char* formula) {
+    return [&file, formula] { FitFiles({file}, {formula, "sale JOIN item USING (k)"}); };
+  };
+  const auto [with, without] = Medians(7, fit("y ~ . - k"), fit("y ~ . - k - g"));
+  fmt::print("3,000,000 rows, with a category of 1,000 levels: {:.0f} ms; without: {:.0f} ms; {:.2f} times\n", with,
+             without, with / without);
+}
+
+void CostOfChoosing(const Workbench& bench) {
+  bench.Sql("arms.db", "CREATE TABLE arms AS SELECT i AS id, " + RandomColumns(30) + " FROM n LIMIT 1682");
+  bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir device --db arms.db");
+  const auto daemon = bench.Start("device", "covey-client run --dir device");
+  Eventually([&] { return std::filesystem::exists(bench / "device/command.sock"); });
+  const SocketClient client(bench / "device/app.sock");
+  v1::ChooseRequest request;
+  request.set_bandit("b");
+  const auto health_check = [&] {
+    const grpc::internal::RpcMethod method("/grpc.health.v1.Health/Check", grpc::internal::RpcMethod::NORMAL_RPC);
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(2));
+    v1::Request::Empty answer;
+    if (!grpc::internal::BlockingUnaryCall(client.channel().get(), method, &context, v1::Request::Empty(), &answer)
+             .ok())
+      Fail("no health check");
+  };
+  const auto [choose, empty] = Medians(
+      5001, [&] { client.Choose(request); }, health_check);
+  fmt::print("Choose among 1,682 arms of dimension 30: {:.0f} µs; an empty call: {:.0f} µs; {:.2f} times\n",
+             1000 * choose, 1000 * empty, choose / empty);
+}
+
+}  // namespace
+}  // namespace covey
+
+int main() try {
+  const covey::Workbench bench;
+  covey::CostOfMasking(bench);
+  covey::CostOfACategory(bench);
+  covey::CostOfChoosing(bench);
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

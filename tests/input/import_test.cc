@@ -1,0 +1,96 @@
+// CSV files as people save them.
+#include "client/import/import.h"
+
+#include <csignal>
+
+#include "tests/support/workbench.h"
+
+namespace covey {
+namespace {
+
+class Importing : public WorkbenchTest {
+ protected:
+  // The table as SQL literals, under its header.
+  std::string Table(std::string_view content, ImportOptions options = {}) const {
+    options.table = "t";
+    options.replace = !options.append;
+    Import(Write("file.csv", content), At("data.db"), options);
+    return Dump();
+  }
+  std::string Dump() const { return Ok("sqlite3 -header -quote data.db 'SELECT * FROM t'"); }
+  std::string Problem(std::string_view content, const ImportOptions& options = {}) const {
+    return ErrorOf([&] { Table(content, options); });
+  }
+};
+
+TEST_F(Importing, EveryWayOfSavingGivesTheSameTable) {
+  const std::string clean = Table("shop,day,price\nKöln,2025-04-13,1.5\nLyon,2025-11-03,-1234.25\nOslo,,\n");
+  EXPECT_EQ(clean, "'shop','day','price'\n'Köln','2025-04-13',1.5\n'Lyon','2025-11-03',-1234.25\n'Oslo',NULL,NULL\n");
+  for (const char* saved : {
+           "\xEF\xBB\xBF\"shop\";day;price\r\nKöln;13.04.2025;1,5\r\nLyon;03.11.2025;-1.234,25\r\nOslo;;\r\n;;\r\n",
+           "Prices in week 12\n\nshop,day,price\nKöln,4/13/25,1.5\n\nLyon,11/3/25,\"-1,234.25\"\nOslo,NA,N/A",
+           "Prices,,\nMade by:,till 4,\n,,\nshop,day,price,\nKöln,13 Apr 2025,$1.50,\nLyon,\"November 3, "
+           "2025\",\"($1,234.25)\",\nOslo,,?,\n",
+           " shop \tday\t price\rKöln \t13/04/2025\t 15e-1\rLyon\t03/11/2025\t\u22121 234.25\rOslo\t\t.\r",
+           "sep=|\nshop|day|price\nKöln|2025/4/13|1.5\nshop|day|price\nLyon|03-Nov-25|-1234.25\nOslo||NULL\n",
+       }) {
+    EXPECT_EQ(Table(saved), clean) << saved;
+  }
+}
+
+TEST_F(Importing, TextAndDigitsAreKept) {
+  EXPECT_EQ(Table("zip,,big,note,note\n02134,a,9007199254740993,NA,\"two\r\nlines\"\n10001,b,123456789012345678901,x,"
+                  "\"say \"\"hi\"\"\"\n"),
+            "'zip','column_2','big','note','note_2'\n'02134','a','9007199254740993','NA','two\r\nlines'\n'10001','b','"
+            "123456789012345678901','x','say \"hi\"'\n");
+  EXPECT_EQ(Table("item\tsize\ndisk\t5\" wide\n"), "'item','size'\n'disk','5\" wide'\n");
+  EXPECT_EQ(Table("price\n1,5\n2,25\n"), "'price'\n1.5\n2.25\n");
+  EXPECT_EQ(Table("at,share\n4/13/2025 2:05 PM,12.5%\n"), "'at','share'\n'2025-04-13 14:05:00',0.125\n");
+}
+
+TEST_F(Importing, TypesComeFromTheWholeFile) {
+  std::string file = "a,b\n";
+  for (int row = 0; row < 5000; ++row) file += "1,2\n";
+  EXPECT_THAT(Table(file + "0.5,x\n"), AllOf(HasSubstr("\n1.0,'2'\n"), testing::EndsWith("\n0.5,'x'\n")));
+}
+
+TEST_F(Importing, WhatIsAmbiguousIsRefusedWithTheOptionThatSettlesIt) {
+  EXPECT_THAT(Problem("k;v\n1;1,234\n2;5,678\n"), AllOf(HasSubstr("line 2, column v"), HasSubstr("--decimal")));
+  EXPECT_EQ(Table("k;v\n1;1,234\n", {.decimal = "point"}), "'k','v'\n1,1234\n");
+  EXPECT_EQ(Table("k;v\n0,5;2,500\n"), "'k','v'\n0.5,2.5\n");
+  EXPECT_THAT(Problem("k,day\n1,03/04/2025\n"), HasSubstr("--dates"));
+  EXPECT_EQ(Table("k,day\n1,03/04/2025\n", {.dates = "mdy"}), "'k','day'\n1,'2025-03-04'\n");
+  EXPECT_THAT(Problem("k;v\n1;1,5\n2;2.5\n"), HasSubstr("another way than 1,5 in line 2"));
+  EXPECT_THAT(Problem("1,2\n3,4\n"), HasSubstr("--columns"));
+  EXPECT_EQ(Table("1,-999\n", {.columns = {"a", "b"}, .missing = {"b=-999"}}), "'a','b'\n1,NULL\n");
+  EXPECT_THAT(Problem("shop\nK\xF6ln\n"), AllOf(HasSubstr("line 2"), HasSubstr("--encoding")));
+  EXPECT_EQ(Table("shop\nK\xF6ln\n", {.encoding = "windows-1252"}), "'shop'\n'Köln'\n");
+}
+
+TEST_F(Importing, AppendMatchesColumnsByNameAndAFailureKeepsNothing) {
+  Table("zip,price\n02134,1\n");
+  const std::string both = Table("Price,zip\n2.5,10001\n", {.append = true});
+  EXPECT_EQ(both, "'zip','price'\n'02134',1\n'10001',2.5\n");
+  EXPECT_THAT(Problem("zip,price\n1,2\n\"a\nb\",3\n1,12kg\n", {.append = true}), HasSubstr("line 5, column price"));
+  EXPECT_THAT(Problem("zip,prise\n1,2\n", {.append = true}), HasSubstr("did you mean price?"));
+  EXPECT_THAT(Problem("a,b\n1,2\n3\n4,5\n"), HasSubstr("line 3"));
+  EXPECT_THAT(Problem("a,b\n1,2\n\"3,4\n5,6\n"), HasSubstr("line 3: a quote"));
+  EXPECT_THAT(Refusal("covey-client import - --table t --db data.db < <(printf 'a\\n1\\n')"),
+              HasSubstr("--append or --replace"));
+  EXPECT_EQ(Dump(), both);
+}
+
+TEST_F(Importing, AKilledImportLeavesTheOldTableOrTheNew) {
+  Table("a\n1\n");
+  Ok("(echo a; seq 3000000) > big.csv");
+  const auto import = Start("import", "covey-client import big.csv --db data.db --table t --replace");
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::file_size(At("data.db")) > 1 << 20; }));
+  import->Signal(SIGKILL);
+  import->Wait();
+  // Covey's own read comes first, since the shell would repair the file.
+  const Json count = OkJson("covey summary a --from t --db data.db")["columns"][0]["count"];
+  EXPECT_TRUE(count == 1 || count == 3000000) << count;
+}
+
+}  // namespace
+}  // namespace covey
