@@ -74,8 +74,14 @@ void PredictRows(const ResultOptions& options) {
   const TemporaryFolder folder;
   ImportOptions reading = options.reading;
   reading.table = options.csv.empty() ? options.table : "rows";
-  for (const v1::Column& column : fit.query().model().columns()) {
-    if (column.text()) reading.text_if_present.push_back(column.name());
+  // Only numbers and dates that the model computes with are converted; the rest come back as they were written.
+  const v1::Model& model = fit.query().model();
+  reading.typed.emplace();
+  for (const v1::Factor& factor : model.factors()) {
+    VisitColumns(factor.value(), [&](int column, const Function* function) {
+      if (model.columns(column).text() && (function == nullptr || function->kind != Function::kDatePart)) return;
+      Append(*reading.typed, std::array{model.columns(column).name(), ColumnName(model, column)});
+    });
   }
   if (!options.csv.empty()) Import(options.csv, folder / "rows.db", reading);
   Database rows(options.csv.empty() ? options.database : folder / "rows.db", Database::Access::kRead);

@@ -36,8 +36,10 @@ std::vector<std::string> Caveats(const v1::Fit& fit) {
                     fit.rows() / fit.tables(label).used()));
   }
   add("NATURAL JOIN matched on", ToVector(fit.query().natural_matches()));
-  add("Rare levels are merged into (other) in",
-      Map(fit.lumped_factors(), [&](int f) { return model.factors(f).name(); }));
+  add("Levels that are rare, or at too few owners, are merged into (other):",
+      Map(Iota(fit.lumped_factors_size()), [&](int i) {
+        return fmt::format("{} of {}", Counted(fit.lumped_rows(i), "row"), model.factors(fit.lumped_factors(i)).name());
+      }));
   add("Only one level has rows, so there is no contrast, in",
       Map(Filter(Iota(model.factors_size()),
                  [&](int f) { return fit.levels().factors(f).values_size() + Contains(fit.lumped_factors(), f) == 1; }),

@@ -150,19 +150,21 @@ uint64_t BanditJob::Freeze(Bandit& bandit) {
   learner.Put(Learner::kFrozen, batch);
   learner.Put(Learner::kUnsent, std::vector<double>(batch.size()));
   bandit.state().set_frozen(true);
-  const bool has_rewards = batch[0] != 0 || batch[1] != 0;
+  const std::array counts = {std::ceil(batch[0] - 1e-9), batch[0] > 0 ? 1.0 : 0.0,
+                             spec_.clicks() ? std::ceil(batch[1] - 1e-9) : 0};
+  const auto to_fixed = [](double number) { return Fixed(number); };
   masker_.emplace(custody_.identity,
                   Contribution{Sha256(fmt::format("{} {}", bandit.state().epoch(), spec_.SerializeAsString())),
-                               {std::vector{Fixed(std::round(batch[0])), Fixed(has_rewards ? 1.0 : 0.0)},
-                                Map(batch, [](double sum) { return Fixed(sum); })}},
+                               {Map(counts, to_fixed), Map(batch, to_fixed)}},
                   custody_.random);
   return bandit.state().batch() + 1;
 }
 
 v1::SumReply BanditJob::Sum(const v1::SumRequest& request, const Policy& policy) {
   return masker_->Step(request, GuardsOf(custody_, policy, [&](const std::string& bytes, Verdict& verdict) {
-                         const std::vector<Fixed> counts = FixedFromBytes(bytes, 2);
-                         verdict.OnSync(counts[0].ToDouble(), counts[1].ToDouble(), Features(spec_).size());
+                         const std::vector<Fixed> counts = FixedFromBytes(bytes, 3);
+                         verdict.OnSync(counts[0].ToDouble(), counts[1].ToDouble(), counts[2].ToDouble(),
+                                        Features(spec_).size());
                        }));
 }
 

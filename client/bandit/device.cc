@@ -71,6 +71,11 @@ void Device::OnSyncWanted(std::function<bool(const std::string&)> ask) {
 v1::BanditReports Device::Manage(const v1::BanditCommand& command) {
   const bool changes = command.action_case() != v1::BanditCommand::ACTION_NOT_SET;
   ExpectOfPeer(command.create().spec().mode() == v1::BanditSpec::MODE_SINGLE, "a federation's bandit from a device");
+  if (command.has_create()) {
+    Validate(command.create().spec());
+    // Arms that cannot be read are reported now, and not at the first decision.
+    const Arms trial(command.create().spec(), data_);
+  }
   return ledger_.Manage(command, "this device", [&](const v1::BanditSpec& spec) {
     return !changes || spec.mode() == v1::BanditSpec::MODE_SINGLE;
   });

@@ -70,6 +70,26 @@ void CountFlag(ColumnCounts& counts, const std::map<int64_t, double>& rows_by_va
   }
 }
 
+void CountFlagCells(const Layout& layout, const LocalSums& local, const Indices& flags, CellFinder& finder,
+                    Counts& counts) {
+  const v1::Model& model = layout.model();
+  for (int place = 0; const FlagTerm& term : FlagTerms(model)) {
+    std::vector<Tally>& tallies = counts.flag_cells[place++];
+    const Indices categories = FlagCategories(model, term, flags);
+    const Cells cells(term.categories, layout.levels());
+    for (const Slab& slab : local.slabs) {
+      for (int cell = 0; !categories.empty() && slab.categories == categories && cell < Size(slab.rows); ++cell) {
+        size_t index = static_cast<size_t>(finder.Find(cells, CellCodes(slab, cell))) << term.columns.size();
+        for (int i = Size(term.categories); i < Size(categories); ++i) {
+          const int bit = IndexOf(term.columns, categories[i] - FlagCategory(model, 0));
+          index |= static_cast<size_t>(CellCodes(slab, cell)[i] == 1) << bit;
+        }
+        AddRows(tallies[index], slab.rows[cell]);
+      }
+    }
+  }
+}
+
 void Blind(ColumnCounts& counts, const Randomness& random) {
   std::array<uint64_t, 4> noise{};
   std::memcpy(noise.data(), random(sizeof(noise)).data(), sizeof(noise));
@@ -116,6 +136,7 @@ Counts CountRows(const Layout& layout, const LocalSums& local, const Indices& fl
     }
   }
   if (local.rows == 0) return counts;
+  if (!flags.empty()) CountFlagCells(layout, local, flags, finder, counts);
   for (const int column : NumberColumns(model)) {
     ColumnCounts& of_column = counts.columns[column];
     of_column.not_flag = Contains(flags, column) ? 0 : 1;

@@ -1,6 +1,8 @@
 // Runs a program over rows, and holds its sums.
 #pragma once
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include "client/engine/local_sums.h"
 #include "client/engine/program.h"
 #include "client/engine/scan.h"
@@ -29,7 +31,7 @@ struct LiveRows {
 // Space in which one thread lays rows out. Its programs take turns at it.
 template <class Real>
 struct Workspace {
-  std::vector<Real> z;
+  std::vector<Real, boost::alignment::aligned_allocator<Real, 64>> z;  // So that no vector straddles two cache lines.
   std::vector<Real> weights;
   Indices rows;
   Indices slots;

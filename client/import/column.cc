@@ -7,14 +7,22 @@
 namespace covey {
 namespace {
 
+// A column of text is remarked on if most of its first few cells are values.
+constexpr int64_t kExamined = 100;
+
 // These are gaps among numbers or dates, and words among words.
 bool IsGapAmongValues(Cell cell) {
-  constexpr std::array<Cell, 7> kGaps = {"NA", "N/A", "#N/A", "NaN", "NULL", ".", "?"};
+  constexpr std::array<Cell, 11> kGaps = {"NA",   "N/A",     "NaN",     "NULL",  ".",    "?",
+                                          "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"};
   return (cell.back() < '0' || cell.back() > '9') &&
          std::ranges::any_of(kGaps, [&](Cell gap) { return SameName(gap, cell); });
 }
 
 }  // namespace
+
+bool IsValue(Cell cell) {
+  return ParseNumber(cell, '.') || ParseNumber(cell, ',') || ParseDate(cell, true) || ParseDate(cell, false);
+}
 
 void ImportColumn::Readings::Note(int64_t line, Cell cell, bool as_false, bool as_true, bool differ) {
   const auto keep_first = [&](std::optional<Sample>& sample, bool applies) {
@@ -26,6 +34,17 @@ void ImportColumn::Readings::Note(int64_t line, Cell cell, bool as_false, bool a
   keep_first(neither, !as_false && !as_true);
 }
 
+// −999 also stands for −999.0.
+bool ImportColumn::IsListedGap(Cell cell) const {
+  return cell.empty() || std::ranges::any_of(missing_, [&](const std::string& listed) {
+           const size_t mark = listed.size();
+           return cell.starts_with(listed) &&
+                  (cell.size() == mark ||
+                   (ParseNumber(listed, '.') && (cell[mark] == '.' || cell[mark] == ',') && cell.size() != mark + 4 &&
+                    cell.find_first_not_of('0', mark + 1) == Cell::npos));
+         });
+}
+
 void ImportColumn::ObserveNumber(int64_t line, Cell cell) {
   const std::optional<CellNumber> point = ParseNumber(cell, '.');
   std::optional<CellNumber> comma = point;
@@ -33,17 +52,24 @@ void ImportColumn::ObserveNumber(int64_t line, Cell cell) {
   if (!point || (point->has_mark && numbers_.Possible(false))) comma = ParseNumber(cell, ',');
   const std::optional<CellNumber>& either = point ? point : comma;
   if (either && unit_.empty()) unit_ = either->unit;
-  const bool same_unit = either && (either->unit.empty() || either->unit == unit_);
+  if (either && either->real != 0) percent_seen_[either->unit == "%"] = true;
+  // Beside 5%, a bare 7 could be 7 or 0.07.
+  const bool same_unit =
+      either && (either->unit.empty() || either->unit == unit_) && !(percent_seen_[0] && percent_seen_[1]);
   if (!same_unit || !point || !comma || point->has_mark)
     numbers_.Note(line, cell, comma && same_unit, point && same_unit, same_unit && either->has_mark);
   has_fraction_[0] |= comma && !comma->is_integer;
   has_fraction_[1] |= point && !point->is_integer;
+  if (point) sums_[1] += point->real;
+  if (comma) sums_[0] += comma->real;
   has_long_ |= either && either->is_long;
 }
 
 void ImportColumn::Observe(int64_t line, Cell cell) {
   has_cells_ |= !cell.empty();
-  if ((numbers_.neither && dates_.neither) || IsListedGap(cell) || IsGapAmongValues(cell)) return;
+  const bool is_text = numbers_.neither && dates_.neither;
+  if ((is_text && examined_ >= kExamined) || IsListedGap(cell) || IsGapAmongValues(cell)) return;
+  if (++examined_ <= kExamined) values_examined_ += IsValue(cell);
   has_values_ = true;
   if (!numbers_.neither) ObserveNumber(line, cell);
   if (!dates_.neither) {
@@ -51,7 +77,18 @@ void ImportColumn::Observe(int64_t line, Cell cell) {
     const std::optional<std::string> day_first = ParseDate(cell, true);
     dates_.Note(line, cell, month_first.has_value(), day_first.has_value(), month_first != day_first);
   }
-  leading_values_ += !numbers_.neither || !dates_.neither;
+}
+
+bool ImportColumn::IsTotal(Cell cell) const {
+  return !numbers_.neither && examined_ > 1 && std::ranges::any_of(std::array{false, true}, [&](bool point) {
+    const std::optional<CellNumber> number = ParseNumber(cell, point ? '.' : ',');
+    // A total is rounded as its cells are, and those may have been rounded too.
+    return number && number->real != 0 && std::abs(number->real - sums_[point]) <= 1e-3 * std::abs(number->real);
+  });
+}
+
+bool ImportColumn::IsUnit(Cell cell) const {
+  return !cell.empty() && !IsListedGap(cell) && !IsGapAmongValues(cell) && HoldsValues();
 }
 
 void ImportColumn::Vote(std::array<int, 2>& points, std::array<int, 2>& days_first) const {
@@ -88,13 +125,16 @@ void ImportColumn::Settle(const Conventions& conventions) {
   } else if (!numbers_.neither) {
     std::optional<bool> point = conventions.point;
     // Where a point groups thousands, cells are not delimited by commas.
-    if (!point && conventions.commas_delimit && numbers_.two_ways &&
+    if (!conventions.forced_point && conventions.commas_delimit && numbers_.two_ways &&
         numbers_.two_ways->cell.find(',') == std::string::npos)
       point = true;
     way_ = Choose(numbers_, point, conventions.forced_point, "--decimal point or --decimal comma");
     type_ = has_values_ && !has_fraction_[way_] ? kInteger : has_long_ ? kText : kReal;
   } else if (!dates_.neither) {
-    way_ = Choose(dates_, conventions.day_first, conventions.forced_day_first, "--dates dmy or --dates mdy");
+    // Where dates have dots, the day comes first.
+    const bool dotted = dates_.two_ways && dates_.two_ways->cell.find('.') < 3;
+    way_ = Choose(dates_, dotted && !conventions.forced_day_first ? true : conventions.day_first,
+                  conventions.forced_day_first, "--dates dmy or --dates mdy");
     type_ = kDate;
   } else {
     type_ = kText;
@@ -125,7 +165,8 @@ void ImportColumn::Bind(Statement& statement, int index, Cell cell) {
 
 Imported::Column ImportColumn::Report() const {
   std::string remark;
-  if (type_ == kText && leading_values_ > 0 && numbers_.neither && dates_.neither) {
+  if (type_ == kText && 2 * values_examined_ >= std::min(examined_, kExamined) && values_examined_ > 0 &&
+      numbers_.neither && dates_.neither) {
     const Sample& last = numbers_.neither->line > dates_.neither->line ? *numbers_.neither : *dates_.neither;
     remark = fmt::format("because of {} in line {}", last.cell.substr(0, 30), last.line);
   }

@@ -10,6 +10,9 @@
 
 namespace covey {
 
+// A number or a date, in any convention.
+bool IsValue(Cell cell);
+
 class ImportColumn {
  public:
   enum Type { kEmpty, kInteger, kReal, kDate, kText };
@@ -33,6 +36,10 @@ class ImportColumn {
   }
 
   void Observe(int64_t line, Cell cell);
+  // Of the cells so far: whether they are numbers or dates, and whether this is their sum, or a word above them.
+  bool HoldsValues() const { return has_values_ && (!numbers_.neither || !dates_.neither); }
+  bool IsTotal(Cell cell) const;
+  bool IsUnit(Cell cell) const;
   bool is_blank() const { return !has_cells_; }
   // Counts a vote for each reading that this column's cells alone settle.
   void Vote(std::array<int, 2>& points, std::array<int, 2>& days_first) const;
@@ -62,7 +69,7 @@ class ImportColumn {
     std::optional<Sample> neither;
   };
 
-  bool IsListedGap(Cell cell) const { return cell.empty() || Contains(missing_, cell); }
+  bool IsListedGap(Cell cell) const;
   void ObserveNumber(int64_t line, Cell cell);
   bool Choose(const Readings& readings, std::optional<bool> convention, bool forced, const char* advice) const;
   [[noreturn]] void Refuse(const Sample& sample, const std::string& reason) const;
@@ -77,8 +84,11 @@ class ImportColumn {
   bool has_values_ = false;
   std::array<bool, 2> has_fraction_{};
   bool has_long_ = false;
+  std::array<bool, 2> percent_seen_{};  // Without the sign, and with it.
   std::string_view unit_;
-  int64_t leading_values_ = 0;  // Numbers and dates before the first cell that is neither.
+  std::array<double, 2> sums_{};
+  int64_t examined_ = 0;
+  int64_t values_examined_ = 0;
 
   Type type_ = kEmpty;
   bool way_ = true;

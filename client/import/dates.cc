@@ -66,12 +66,12 @@ std::optional<std::chrono::year_month_day> DayOf(const Field& a, const Field& b,
   if (c.digits == 0 || (a.digits == 0 && b.digits == 0)) return std::nullopt;
   if (!named && (a.then != b.then || std::string_view("/-.").find(a.then) == std::string_view::npos))
     return std::nullopt;
-  const auto [year, month, day] = a.digits == 4                         ? std::array{a, b, c}
-                                  : a.digits == 0                       ? std::array{c, a, b}
-                                  : named || day_first || a.then == '.' ? std::array{c, b, a}
-                                                                        : std::array{c, a, b};
-  // 1.2.10 is a version.
-  const bool short_year = year.digits == 2 && (named || a.then == '/' || a.digits + b.digits == 4);
+  const auto [year, month, day] = a.digits == 4        ? std::array{a, b, c}
+                                  : a.digits == 0      ? std::array{c, a, b}
+                                  : named || day_first ? std::array{c, b, a}
+                                                       : std::array{c, a, b};
+  // 1.2.10 is a version, and 25-03-14 may have its year at either end.
+  const bool short_year = year.digits == 2 && (named || a.then == '/' || (a.then == '.' && a.digits + b.digits == 4));
   if ((year.digits != 4 && !short_year) || month.digits > 2 || day.digits > 2) return std::nullopt;
   const auto date = std::chrono::year(year.value + (!short_year       ? 0
                                                     : year.value < 69 ? 2000

@@ -13,6 +13,11 @@ std::optional<bool> Unanimous(const std::array<int, 2>& votes) {
   return (votes[0] > 0) == (votes[1] > 0) ? std::nullopt : std::optional(votes[1] > 0);
 }
 
+bool IsTotalLabel(Cell cell) {
+  constexpr std::array<Cell, 5> kLabels = {"total", "grand total", "sum", "gesamt", "somme"};
+  return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(cell.substr(0, label.size()), label); });
+}
+
 class Importer {
  public:
   Importer(const Path& file, const ImportOptions& options)
@@ -33,10 +38,10 @@ class Importer {
       shape_.dialect.lenient = lenient;
       NameColumns();
       surveyed_rows_ = 0;
-      misquoted = ForEachRow([&](int64_t line, Row row) {
-        ++surveyed_rows_;
-        for (size_t c = 0; c < row.size(); ++c) columns_[c].Observe(line, row[c]);
-      });
+      left_out_.clear();
+      units_.clear();
+      misquoted = ForEachRow([&](int64_t line, Row row) { SurveyRow(line, row); });
+      SurveyUnits();
       if (misquoted == 0) return Settle();
     }
     Fail("{}, line {}: a quote is never closed, or stands inside a cell; close it, or write it twice in a quoted cell",
@@ -53,6 +58,35 @@ class Importer {
   }
 
  private:
+  void Observe(int64_t line, Row row) {
+    ++surveyed_rows_;
+    for (size_t c = 0; c < row.size(); ++c) columns_[c].Observe(line, row[c]);
+  }
+
+  void SurveyRow(int64_t line, Row row) {
+    const auto has_digits = [](Cell cell) { return cell.find_first_of("0123456789") != Cell::npos; };
+    if (line == shape_.header_line + 1 && row.size() > 1 && std::ranges::none_of(row, has_digits)) {
+      units_.assign(row.begin(), row.end());
+    } else if (IsTotalLabel(*std::ranges::find_if_not(row, &Cell::empty)) &&
+               std::ranges::any_of(Iota(Size(row)), [&](int c) { return columns_[c].IsTotal(row[c]); })) {
+      left_out_[line] = "totals";
+    } else {
+      Observe(line, row);
+    }
+  }
+
+  // A first row of words is one of units if it has them only above numbers and dates.
+  void SurveyUnits() {
+    if (units_.empty()) return;
+    if (std::ranges::all_of(Iota(Size(units_)), [&](int c) {
+          return units_[c].empty() || units_[c] == "-" || columns_[c].IsUnit(units_[c]);
+        })) {
+      left_out_[shape_.header_line + 1] = "units";
+    } else {
+      Observe(shape_.header_line + 1, std::vector<Cell>(units_.begin(), units_.end()));
+    }
+  }
+
   void NameColumns() {
     columns_.clear();
     std::vector<std::string> names;
@@ -71,8 +105,8 @@ class Importer {
       return *found;
     };
     for (const std::string& name : options_.text) named(name).KeepAsText();
-    for (const std::string& name : options_.text_if_present) {
-      if (HasName(names, name)) named(name).KeepAsText();
+    for (ImportColumn& column : columns_) {
+      if (options_.typed && !HasName(*options_.typed, column.name())) column.KeepAsText();
     }
     for (const std::string& rule : options_.missing) {
       const size_t equals = rule.find('=');
@@ -86,9 +120,8 @@ class Importer {
   int64_t ForEachRow(Visit visit) {
     const std::vector<std::string>& header = shape_.header;
     const size_t named = header.rend() - std::ranges::find_if_not(header.rbegin(), header.rend(), &std::string::empty);
-    repeated_headers_ = 0;
     return file_.ForEachRow(shape_.dialect, [&](int64_t line, Row row) {
-      if (line <= shape_.header_line) return true;
+      if (line <= shape_.header_line || left_out_.contains(line)) return true;
       while (row.size() > header.size() && row.back().empty()) row = row.first(row.size() - 1);
       if (row.size() > header.size() || row.size() < named) {
         Fail(
@@ -97,7 +130,7 @@ class Importer {
             file_.name(), line, Counted(Size(row), "cell"), header.size());
       }
       if (row.size() > 1 && std::ranges::equal(row, header)) {
-        ++repeated_headers_;
+        left_out_[line] = "the header again";
       } else {
         visit(line, row);
       }
@@ -117,9 +150,9 @@ class Importer {
         !options_.dates.empty(), shape_.dialect.delimiter == ','};
     kept_ = Filter(Iota(Size(columns_)), [&](int c) { return !shape_.header[c].empty() || !columns_[c].is_blank(); });
     for (const int c : kept_) columns_[c].Settle(conventions);
-    if (repeated_headers_ > 0)
-      result_.notes.push_back(
-          fmt::format("The header stands again in {}, left out.", Counted(repeated_headers_, "line")));
+    const auto lines =
+        Map(left_out_, [](const auto& entry) { return fmt::format("line {} ({})", entry.first, entry.second); });
+    if (!lines.empty()) result_.notes.push_back("Left out: " + Listing(lines) + ".");
   }
 
   void PrepareTable(Database& database) {
@@ -184,7 +217,8 @@ class Importer {
   std::vector<ImportColumn> columns_;
   Indices kept_;  // All but those with neither a name nor a cell.
   int64_t surveyed_rows_ = 0;
-  double repeated_headers_ = 0;
+  std::vector<std::string> units_;
+  std::map<int64_t, const char*> left_out_;  // Lines that are not data, and what they are.
   Imported result_;
 };
 

@@ -17,13 +17,13 @@ struct ImportOptions {
 
   std::string encoding = "UTF-8";
   std::string delimiter;
-  std::optional<int> skip;           // Lines above the header.
-  std::vector<std::string> columns;  // For a file with no header.
-  std::string decimal;               // "point" or "comma".
-  std::string dates;                 // "dmy" or "mdy".
-  std::vector<std::string> missing;  // COLUMN=VALUE.
-  std::vector<std::string> text;     // Columns to keep as they are written.
-  std::vector<std::string> text_if_present;
+  std::optional<int> skip;                        // Lines above the header.
+  std::vector<std::string> columns;               // For a file with no header.
+  std::string decimal;                            // "point" or "comma".
+  std::string dates;                              // "dmy" or "mdy".
+  std::vector<std::string> missing;               // COLUMN=VALUE.
+  std::vector<std::string> text;                  // Columns to keep as they are written.
+  std::optional<std::vector<std::string>> typed;  // If set, all others are kept so.
 };
 
 struct Imported {

@@ -39,6 +39,10 @@ bool TakeSignAndUnit(Cell& text, Cell& unit) {
     break;
   }
   take_sign();
+  if (!negative && text.ends_with('-')) {
+    text.remove_suffix(1);
+    negative = true;
+  }
   // A long number with a plus is a telephone's.
   if (!negative && (text.size() < 9 || text.find_first_of(".,") != Cell::npos)) TakeFront(text, "+");
   return negative;

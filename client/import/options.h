@@ -11,7 +11,7 @@ inline void AddReadingOptions(CLI::App& command, ImportOptions& options) {
   CLI::App& group = *command.add_option_group("Reading CSV");
   group.add_option("--encoding", options.encoding, "The file's encoding, as iconv names it")->capture_default_str();
   group.add_option("--delimiter", options.delimiter, "The character between cells, or tab");
-  group.add_option("--skip", options.skip, "How many lines stand above the header")->check(CLI::NonNegativeNumber);
+  group.add_option("--skip", options.skip, "How many lines stand above the header")->check(CLI::Range(0, INT_MAX));
   group.add_option("--columns", options.columns, "The names of the columns, for a file with no header")
       ->delimiter(',')
       ->allow_extra_args(false);

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "client/import/dates.h"
-#include "client/import/numbers.h"
+#include "client/import/column.h"
 #include "common/base/error.h"
 #include "common/base/ranges.h"
 
@@ -16,11 +15,7 @@ constexpr char kNoDelimiter = '\x1f';
 struct HeadRow {
   int Filled() const { return Size(cells) - static_cast<int>(std::ranges::count(cells, "")); }
   // Cells that are numbers or dates.
-  int Values() const {
-    return static_cast<int>(std::ranges::count_if(cells, [](const std::string& cell) {
-      return ParseNumber(cell, '.') || ParseNumber(cell, ',') || ParseDate(cell, true) || ParseDate(cell, false);
-    }));
-  }
+  int Values() const { return static_cast<int>(std::ranges::count_if(cells, IsValue)); }
 
   int64_t line;
   std::vector<std::string> cells;
@@ -44,14 +39,27 @@ struct Head {
     }
   }
 
-  // A title is what stands above the first row that is as wide as most, is mostly filled, and has more words than
-  // values.
+  // A title is what stands above the header: short or sparse rows, or rows that an empty line parts from it.
   const HeadRow& Header() const {
     const int most_filled = std::ranges::max(Map(rows, &HeadRow::Filled));
-    const auto first = std::ranges::find_if(rows, [&](const HeadRow& row) {
+    const auto is_wide = [&](const HeadRow& row) {
       return (Size(row.cells) == width || row.Filled() == most_filled) && 2 * row.Filled() > most_filled;
-    });
-    return first != rows.end() && 2 * first->Values() < first->Filled() ? *first : rows.front();
+    };
+    const auto first = std::ranges::find_if(rows, is_wide);
+    if (first == rows.end()) return rows.front();
+    // A full row of words, with values below it, is the header if all above it look like such a title.
+    const auto words =
+        std::find_if(first + 1, rows.end(), [&](const HeadRow& row) { return row.Filled() == most_filled; });
+    if (words != rows.end() && words + 1 != rows.end() && words->Values() == 0 && words[1].Values() > 0) {
+      const bool parted = words->line > words[-1].line + 1;
+      if (parted || (first->Filled() < most_filled && !first->cells[0].empty() && first->cells.back().empty()))
+        return *words;
+    }
+    // The first row may also be a header with few names, and the one below it data.
+    const HeadRow& top = rows.front();
+    if (Size(top.cells) == width && top.cells[0].empty() && !top.cells.back().empty()) return top;
+    const bool is_title = Size(top.cells) < width || (width > 2 && top.Filled() == 1);
+    return 2 * first->Values() < first->Filled() || (is_title && !IsValue(first->cells[0])) ? *first : top;
   }
 
   // How well this delimiter explains the file.

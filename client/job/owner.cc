@@ -87,7 +87,7 @@ std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
   if (jobs_.size() >= limits::kJobsAtOwner)
     Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
 
-  const auto job = std::make_shared<Job>();
+  auto job = std::make_shared<Job>();
   const auto on_round = [this](const std::string& round) {
     if (!audit_.ClaimRound(round)) Fail("the masked sum was stopped, because its round was replayed");
   };
@@ -126,7 +126,12 @@ std::function<v1::Reply()> Owner::Accept(v1::Request request) {
   } catch (const Error&) {
     not_opened = std::current_exception();
   }
-  return [this, job, not_opened, request = std::move(request)] {
+  // The coordinator may give up on a bandit's request and send the next, which must not overtake it.
+  const auto finished = std::make_shared<std::promise<void>>();
+  std::shared_future<void> earlier;
+  if (request.has_bandit()) earlier = std::exchange(last_bandit_request_, finished->get_future());
+  return [this, job, not_opened, finished, earlier, request = std::move(request)] {
+    if (earlier.valid()) earlier.wait();
     v1::Reply reply;
     try {
       if (not_opened) std::rethrow_exception(not_opened);
@@ -142,6 +147,7 @@ std::function<v1::Reply()> Owner::Accept(v1::Request request) {
       *reply.mutable_failure() = FailureFor(error);
       LogWarning(error.what());
     }
+    finished->set_value();
     reply.set_job(request.job());
     reply.set_sequence(request.sequence());
     return reply;

@@ -2,6 +2,8 @@
 // the audit before handing it over.
 #pragma once
 
+#include <future>
+
 #include "client/bandit/device.h"
 #include "client/job/audit.h"
 #include "client/job/custody.h"
@@ -40,6 +42,7 @@ class Owner {
   Randomness random_;
   std::shared_ptr<const Identity> identity_;
   Audit audit_;
+  std::shared_future<void> last_bandit_request_;  // Only for the thread that calls Accept.
   absl::Mutex mutex_;
   std::map<std::string, std::shared_ptr<Job>> jobs_ ABSL_GUARDED_BY(mutex_);
 };

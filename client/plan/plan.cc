@@ -6,6 +6,14 @@
 
 namespace covey {
 
+Indices FlagCategories(const v1::Model& model, const FlagTerm& term, const Indices& flags) {
+  Indices categories = term.categories;
+  for (const int column : term.columns) {
+    if (Contains(flags, column)) categories.push_back(FlagCategory(model, column));
+  }
+  return categories == term.categories ? Indices() : categories;
+}
+
 Plan::Plan(const v1::Model& model, const Basis& basis, std::vector<Selection> selections, const Indices& flags)
     : model_(model),
       basis_(basis),
@@ -19,6 +27,10 @@ Plan::Plan(const v1::Model& model, const Basis& basis, std::vector<Selection> se
     selection.categories.push_back(
         {FlagCategory(model, column), fmt::format("CASE {} + 0 WHEN 0 THEN 0 WHEN 1 THEN 1 ELSE 2 END", stored)});
     tallied_.push_back({FlagCategory(model, column)});
+  }
+  for (const FlagTerm& term : flags.empty() ? std::vector<FlagTerm>() : FlagTerms(model)) {
+    if (const Indices categories = FlagCategories(model, term, flags); !categories.empty())
+      AddOnce(tallied_, categories);
   }
   selections_.resize(tree_.nodes().size());
   for (int table = 0; table < model.tables_size(); ++table) {

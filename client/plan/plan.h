@@ -3,6 +3,7 @@
 
 #include "client/plan/join_tree.h"
 #include "client/plan/selection.h"
+#include "common/model/counts.h"
 
 namespace covey {
 
@@ -43,5 +44,8 @@ class Plan {
 
 // The number of the category that stands for a flag column.
 inline int FlagCategory(const v1::Model& model, int column) { return model.factors_size() + column; }
+
+// The categories in whose cells an owner with these flags tallies the term; empty if it has none of them.
+Indices FlagCategories(const v1::Model& model, const FlagTerm& term, const Indices& flags);
 
 }  // namespace covey

@@ -16,10 +16,18 @@ class ExpressionWriter {
   std::string Stored(int column) const { return StoredSql(model_.columns(column).name()); }
 
   std::string Any(const v1::Expression& expression) const {
-    return ExpressionSql(expression, [&](int column) {
-      const bool disguised = facts_.contents[column] == v1::CONTENT_NUMBERS_AS_TEXT && !model_.columns(column).text();
-      return disguised ? fmt::format("CAST(nullif({}, '') AS NUMERIC)", Stored(column)) : Stored(column);
+    return ExpressionSql(expression, [&](int column) { return Operand(column); });
+  }
+
+  // To SQLite, '' is greater than any number; here it is a gap. Other rows keep their columns' affinity.
+  std::string Filter(const v1::Expression& filter) const {
+    const Indices numbers = covey::Filter(ColumnsIn(filter), [&](int column) { return StoresNumbers(column); });
+    if (numbers.empty()) return Any(filter);
+    const std::string with_gaps = ExpressionSql(filter, [&](int column) {
+      return Contains(numbers, column) ? fmt::format("nullif({}, '')", Operand(column)) : Operand(column);
     });
+    return fmt::format("iif('' IN ({}), {}, {})", Join(Map(numbers, [&](int column) { return Stored(column); }), ", "),
+                       with_gaps, Any(filter));
   }
 
   // Whoever reads a number converts text, so a bare column needs no cast.
@@ -42,6 +50,19 @@ class ExpressionWriter {
   }
 
  private:
+  bool StoresNumbers(int column) const {
+    return facts_.contents[column] == v1::CONTENT_NUMBERS && !model_.columns(column).text();
+  }
+
+  std::string Operand(int column) const {
+    if (facts_.contents[column] == v1::CONTENT_NUMBERS_AS_TEXT && !model_.columns(column).text()) {
+      return fmt::format("CAST(nullif({}, '') AS NUMERIC)", Stored(column));
+    }
+    // A column with no type may hold some of its numbers as text.
+    const bool converted = facts_.comparisons[column].affinity() == v1::Comparison::AFFINITY_NUMERIC;
+    return StoresNumbers(column) && !converted ? NumericSql(Stored(column)) : Stored(column);
+  }
+
   const v1::Model& model_;
   const ColumnFacts& facts_;
 };
@@ -60,7 +81,8 @@ Selection SelectStored(Database& database, const v1::Model& model, const Basis& 
   const ExpressionWriter write(model, facts);
   const std::string& name = model.tables(table).name();
   Selection selection{.from = FromSql(name), .rowids = ReadRowids(database, name)};
-  for (const v1::Expression& filter : model.tables(table).filters()) selection.conditions.push_back(write.Any(filter));
+  for (const v1::Expression& filter : model.tables(table).filters())
+    selection.conditions.push_back(write.Filter(filter));
   for (const int column : JoinColumns(model, table)) {
     selection.join_columns[column] = {write.Stored(column), facts.comparisons[column]};
   }

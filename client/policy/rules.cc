@@ -72,7 +72,7 @@ void Verdict::OnColumn(const v1::Model& model, int column, const NameList& allow
   const std::string& table = model.tables(model.columns(column).table()).name();
   const std::string& name = model.columns(column).name();
   if (allowed.Has(table, name)) return;
-  std::string option = rule;
+  std::string option = &allowed == &policy_.columns ? "add_columns" : rule;
   std::ranges::replace(option, '_', '-');
   Refuse(rule, fmt::format("{} {}", QualifiedName(table, name), use),
          fmt::format("share {} --{} {}", ShellWord(table), option, ShellWord(name)));
@@ -144,6 +144,16 @@ void Verdict::OnPooling(const v1::Model& model, const std::vector<bool>& held) {
   }
 }
 
+// Limits count the rows of the label's table, and a self-join can make one row of it stand for many.
+void Verdict::OnLevelsOf(const v1::Model& model, int column) {
+  const int table = static_cast<int>(model.columns(column).table());
+  const std::string& name = model.tables(table).name();
+  if (table == LabelTable(model) || !SameName(name, model.tables(LabelTable(model)).name()) ||
+      policy_.public_tables.Has(name))
+    return;
+  OnColumn(model, column, policy_.filter_on, "filter_on", "may not pick rows, as its levels would in a self-join");
+}
+
 void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
   const auto check_degree = [&](int degree, const std::string& name) {
     if (degree > kMostDegree && !policy_.expressions)
@@ -153,8 +163,13 @@ void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
     check_degree(Degree(*factor), factor->name());
     const bool is_public = policy_.public_tables.Has(model.tables(factor->table()).name());
     if (!factor->category() || !held[factor->table()] || is_public || IsDatePart(factor->value())) continue;
-    for (const int column : ColumnsIn(factor->value()))
-      OnColumn(model, column, policy_.categories, "categories", "may not be a category");
+    for (const int column : ColumnsIn(factor->value())) {
+      OnLevelsOf(model, column);
+      OnColumn(model, column, policy_.categories, "categories",
+               model.columns(column).text()
+                   ? "holds text (if it should hold numbers, correct that), and may not be a category"
+                   : "may not be a category");
+    }
   }
   for (const v1::Term& term : model.terms()) {
     int degree = 0;
@@ -177,7 +192,9 @@ void Verdict::OnTermsPerRow(double terms, double rows, const char* row) {
          "policy max_terms_per_row=N");
 }
 
-void Verdict::OnSync(double rewards, double owners, int features) {
+void Verdict::OnSync(double rewards, double owners, double clicks, int features) {
+  // The sum over the clicks is a sum of its own, in which one click would show its context.
+  OnTallies(std::array{Tally{clicks, HUGE_VAL}}, "the sum over clicks", "");
   OnOwners(owners);
   if (rewards < policy_.min_rows)
     Refuse("min_rows", fmt::format("the sync has fewer than {} rewards", policy_.min_rows), "policy min_rows=N");
@@ -217,9 +234,16 @@ void Verdict::OnCounts(const v1::Query& query, const Layout& layout, const Count
              "policy min_level_rows=N");
     }
   }
+  for (int place = 0; const FlagTerm& term : FlagTerms(model)) {
+    auto names = Map(term.columns, [&](int column) { return ColumnName(model, column); });
+    if (!term.categories.empty()) names.push_back(NamesOf(model, term.categories));
+    OnTallies(counts.OfFlagCells(term, place++), "a cell of " + Join(names, ":"), "");
+  }
   OnTallies(counts.folds, "a fold", "");
   for (int column = 0; column < Size(counts.columns); ++column) {
-    if (counts.columns[column].not_flag > 0) continue;
+    const auto& [zeros, ones] = counts.columns[column].flag;
+    if (counts.columns[column].not_flag > 0 || zeros.rows + ones.rows == 0) continue;
+    OnLevelsOf(model, column);
     OnTallies(counts.columns[column].flag, "a value of the 0/1 column " + ColumnName(model, column), "");
   }
 }

@@ -27,7 +27,7 @@ class Verdict {
   void OnBandit(const v1::BanditSpec& spec);
   void OnOwners(double owners);
   void OnCounts(const v1::Query& query, const Layout& layout, const Counts& counts);
-  void OnSync(double rewards, double owners, int features);
+  void OnSync(double rewards, double owners, double clicks, int features);
 
   // `command` is what follows `covey-client`.
   void Refuse(std::string_view rule, const std::string& reason, const std::string& command);
@@ -41,6 +41,7 @@ class Verdict {
   void OnColumn(const v1::Model& model, int column, const NameList& allowed, const char* rule, const char* use);
   void OnReads(const v1::Model& model, const std::vector<bool>& held);
   void OnTermsPerRow(double terms, double rows, const char* row);
+  void OnLevelsOf(const v1::Model& model, int column);
   void OnPooling(const v1::Model& model, const std::vector<bool>& held);
   void OnTerms(const v1::Model& model, const std::vector<bool>& held);
   void OnTallies(std::span<const Tally> tallies, const std::string& what, const char* advice);

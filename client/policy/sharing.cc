@@ -45,7 +45,14 @@ void ShareTable(Policy& policy, const Path& file, const v1::Catalog::Entry& tabl
   };
   const bool is_new = !policy.tables.Has(table.name());
   policy.tables.Add(table.name());
-  for (const std::string& column : is_new&& options.columns.empty() ? ToVector(table.columns()) : options.columns) {
+  Settings::Names wanted = options.columns;
+  Append(wanted, options.add_columns);
+  if (is_new && wanted.empty()) wanted = ToVector(table.columns());
+  for (const std::string& column : table.columns()) {
+    if (options.columns.empty() || HasName(wanted, column) || !policy.columns.Has(known(column))) continue;
+    Unshare(policy, table.name(), {.columns = {column}});
+  }
+  for (const std::string& column : wanted) {
     if (policy.columns.Has(known(column))) continue;
     policy.columns.Add(known(column));
     try {
@@ -82,7 +89,7 @@ void Unshare(Policy& policy, const std::string& table, const ShareOptions& optio
   const auto withdraw = [&](const Settings::Names& columns, const std::vector<NameList*>& lists) {
     for (const std::string& column : columns) {
       const std::string name = QualifiedName(table, column);
-      if (!lists[0]->Has(name)) Fail("{} is not listed{}", name, Suggestion(name, lists[0]->names));
+      if (!lists[0]->Has(name)) Fail("{} is not listed; `covey-client policy` shows what is", name);
       for (NameList* list : lists) list->Remove(name);
     }
   };

@@ -6,7 +6,8 @@
 namespace covey {
 
 struct ShareOptions {
-  Settings::Names columns;  // If none are given, a table that is not yet shared gets all.
+  Settings::Names columns;  // Only these. If none are given, a table that is not yet shared gets all.
+  Settings::Names add_columns;
   Settings::Names categories;
   Settings::Names filter_on;
   bool is_public = false;

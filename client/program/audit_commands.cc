@@ -58,7 +58,7 @@ void AddListing(CLI::App& app, const std::string& name, const std::string& descr
       });
   command->add_flag("--json", options->json, "Print JSON");
   if (!only_waiting)
-    command->add_option("--last", options->last, "Only this many of the latest")->check(CLI::PositiveNumber);
+    command->add_option("--last", options->last, "Only this many of the latest")->check(CLI::Range(1, INT_MAX));
 }
 
 void AddDecision(CLI::App& app, const std::string& decision, const std::string& description) {

@@ -23,6 +23,7 @@ void AddShareCommand(CLI::App& app, const std::string& name, const std::string& 
   };
   command->add_option("tables", options->tables, "Tables or views")->required();
   add_list("--columns", options->what.columns, "Only these columns");
+  if (name == "share") add_list("--add-columns", options->what.add_columns, "These columns too");
   add_list("--categories", options->what.categories, "Columns as categories, whose values are then named");
   add_list("--filter-on", options->what.filter_on, "Columns for picking rows");
   command->add_flag("--public", options->what.is_public, "For pooling, in which keys and per-key sums leave unmasked");

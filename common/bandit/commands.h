@@ -4,6 +4,7 @@
 #include "common/bandit/define.h"
 #include "common/bandit/report.h"
 #include "common/base/json.h"
+#include "common/base/limits.h"
 #include "common/base/program.h"
 
 namespace covey {
@@ -73,7 +74,7 @@ class BanditCommands {
     choose->add_option("--eligible", of_choose->eligible, "Only among these ids")
         ->delimiter(',')
         ->allow_extra_args(false);
-    choose->add_option("--count", of_choose->count, "How many")->check(CLI::PositiveNumber);
+    choose->add_option("--count", of_choose->count, "How many")->check(CLI::Range(1, limits::kChoices));
 
     const auto [reward, of_reward] = Add(group, "reward", "Report what came of a decision", Reward, /*named=*/false);
     reward->add_option("decision", of_reward->text.name, "The decision's id")->required();
@@ -139,6 +140,8 @@ class BanditCommands {
     for (const std::string& field : options.text.context) {
       const size_t equals = field.find('=');
       if (equals == std::string::npos) Fail<UsageError>("write --context as FIELD=VALUE");
+      if (request.context().contains(field.substr(0, equals)))
+        Fail<UsageError>("--context gives {} twice", field.substr(0, equals));
       (*request.mutable_context())[field.substr(0, equals)].set_text(field.substr(equals + 1));
     }
     PrintChoices(options.host.Choose(request), options.json);

@@ -13,7 +13,8 @@ namespace covey {
 
 // Text that a spreadsheet would run as a formula gets an apostrophe in front.
 inline std::string CsvText(std::string_view text) {
-  const bool is_formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos;
+  const bool is_formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string_view::npos &&
+                          text.find_first_not_of("0123456789.,", 1) != std::string_view::npos;
   const std::string cell = (is_formula ? "'" : "") + std::string(text);
   // CSV quotes as SQL quotes a name.
   return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : SqlName(cell);

@@ -95,16 +95,12 @@ v1::Query Description(const QueryText& text, const Tables& tables, const std::st
 }
 
 int StoredFactor(const v1::Factor& factor, const v1::Model& stored) {
-  // A text column is a category whether or not the formula says so.
-  const Indices same = Filter(Iota(stored.factors_size()), [&](int f) {
-    return stored.factors(f).value().SerializeAsString() == factor.value().SerializeAsString() &&
-           (stored.factors(f).category() || !factor.category());
-  });
-  if (same.empty()) {
-    Fail("the stored sums lack {}{}; run a new fit that has it", factor.name(),
-         factor.category() ? " as a category" : "");
+  const int place = IndexOf(Map(stored.factors(), FactorKey), FactorKey(factor));
+  if (place == stored.factors_size()) {
+    Fail("the stored sums lack {} as a {}; run a new fit that has it", factor.name(),
+         factor.category() ? "category" : "number");
   }
-  return std::ranges::min(same, {}, [&](int f) { return stored.factors(f).category(); });
+  return place;
 }
 
 }  // namespace
@@ -140,6 +136,7 @@ v1::Query ParseRefit(const std::string& formula, const v1::Fit& stored, const v1
   Scope scope(model);
   ParseFormula(query.formula(), scope);
   if (options.fm_rank() > 0) AddPairs(scope.model());
+  Resolve(scope.model(), Map(model.columns(), &v1::Column::text));
   const v1::Model& parsed = scope.model();
   const Indices places = Map(parsed.factors(), [&](const v1::Factor& factor) { return StoredFactor(factor, model); });
   for (int f = 0; f < Size(places); ++f) {

@@ -136,6 +136,9 @@ class Parser {
   Syntax Number() {
     const Place& place = lexer_.Take().place;
     const std::string text(place.Text());
+    if (text.size() == 4 && lexer_.Sees("-") && lexer_.Sees("-", 2) && lexer_.Peek(3).place.end == place.end + 6) {
+      place.To(lexer_.Peek(3).place).Fail("this would be a subtraction; put a date in quotes, as in '2025-12-31'");
+    }
     v1::Value value;
     if (int64_t integer = 0; absl::SimpleAtoi(text, &integer)) {
       value.set_integer(integer);

@@ -28,6 +28,16 @@ struct ColumnCounts {
   std::array<Tally, 2> flag;
 };
 
+// The number columns and the categories of an interaction, whose cells are levels too if some of those columns are
+// flags.
+struct FlagTerm {
+  Indices columns;
+  Indices categories;
+  auto operator<=>(const FlagTerm&) const = default;
+};
+
+std::vector<FlagTerm> FlagTerms(const v1::Model& model);
+
 struct Counts {
   // All zero.
   explicit Counts(const Layout& layout);
@@ -39,6 +49,9 @@ struct Counts {
   Indices LevelsWithRows(const Layout& layout, int factor) const;
   const std::vector<Tally>& OfLevels(const Layout& layout, int factor) const;
 
+  // A term's flag_cells, merged over the columns that are no flags at some owner; empty if none is a flag.
+  std::vector<Tally> OfFlagCells(const FlagTerm& term, int place) const;
+
   // In the order in which they are encoded:
   double rows = 0;  // Complete rows of the join.
   double rows_with_gaps = 0;
@@ -47,6 +60,8 @@ struct Counts {
   std::vector<ColumnCounts> columns;
   std::vector<Tally> folds;
   std::vector<std::vector<Tally>> cells;  // For each of Layout::tallied().
+  // For each of FlagTerms: its categories' cells, times a bit for each column. One that is no flag counts as 0.
+  std::vector<std::vector<Tally>> flag_cells;
 };
 
 // What a level, a cell, a fold or a flag's value must have if it has any rows.

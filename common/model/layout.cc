@@ -103,7 +103,7 @@ Indices Layout::SparseOrder(std::span<const Regressor> columns) {
   for (const Regressor& column : columns) ++columns_in_block[column.block];
   const auto largest = std::ranges::max_element(columns_in_block, {}, [](const auto& entry) { return entry.second; });
   Indices order = Iota(Size(columns));
-  std::ranges::stable_partition(order, [&](int place) { return columns[place].block == largest->first; });
+  std::stable_partition(order.begin(), order.end(), [&](int place) { return columns[place].block == largest->first; });
   return order;
 }
 

@@ -95,6 +95,14 @@ std::vector<v1::SummaryRow> Summarise(const v1::Totals& column, const std::optio
       if (row.count() > 0) rows.push_back(std::move(row));
     }
   }
+  if (all.counts().rows_with_gaps > 0) {
+    v1::SummaryRow& ungrouped = rows.emplace_back();
+    ungrouped.set_column(opened.layout().model().factors(kColumn).name());
+    ungrouped.set_group("(missing)");
+    ungrouped.set_missing(all.counts().rows_with_gaps);
+    ungrouped.set_mean(NAN);
+    ungrouped.set_std_dev(NAN);
+  }
   return rows;
 }
 

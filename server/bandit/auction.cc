@@ -28,7 +28,7 @@ void Auction::OnBids(const Replies& replies) {
     }
   }
   // A request that is wrong is wrong at every owner.
-  if (offers_.empty()) ThrowFailures(replies);
+  if (bidders_.empty()) ThrowFailures(replies);
   std::ranges::stable_sort(offers_, std::greater(), &Offer::score);
 }
 

@@ -133,7 +133,8 @@ v1::ChooseReply BanditDesk::Choose(const v1::ChooseRequest& request, const Membe
     });
     Requests claims = auction->Advance(exchange(auction->Advance({})));
     for (const std::string& owner : auction->bidders()) floor.copies[owner] = copy;
-    if (std::exchange(floor.longest, auction->longest()) != floor.longest && attempt == 0) continue;
+    const double assumed = std::exchange(floor.longest, auction->longest());
+    if (assumed != floor.longest && attempt == 0) continue;
     while (!claims.empty()) claims = auction->Advance(exchange(claims));
     break;
   }
@@ -143,7 +144,7 @@ v1::ChooseReply BanditDesk::Choose(const v1::ChooseRequest& request, const Membe
     if (!auction->bidders().contains(owner)) reply.add_left_out(owner);
   }
   if (auction->winners().empty() && !reply.left_out().empty()) {
-    Fail("no arm was offered in time, and there is no bid from {}; check those owners, or allow more time",
+    Fail("no eligible arm was offered, and there is no bid from {}; check the request and those owners",
          Listing(ToVector(reply.left_out())));
   }
   with_bandit([&](Bandit& bandit) {
@@ -203,8 +204,11 @@ void BanditDesk::AnnounceRemovals(const std::vector<std::string>& owners) {
 void BanditDesk::Welcome(const std::vector<std::string>& owners) {
   AnnounceRemovals(owners);
   for (const Spec& spec : ledger_.Specs()) {
-    const std::lock_guard turn(FloorOf(spec.name()).turn);
-    Announce(spec.name(), owners);
+    Floor& floor = FloorOf(spec.name());
+    const std::lock_guard turn(floor.turn);
+    for (const std::string& owner : owners) floor.copies.erase(owner);
+    // In global mode the record goes with the next bid, so that no decision waits for a newcomer.
+    if (spec.mode() == Spec::MODE_LOCAL) Announce(spec.name(), owners);
   }
 }
 

@@ -2,9 +2,9 @@
 
 namespace covey {
 
-// The counts are the rewards, and the devices that have some.
+// The counts are the pulls, the devices that have some, and the clicks.
 SyncRound::SyncRound(Requests freezes, size_t sums, std::string round)
-    : freezes_(std::move(freezes)), options_{{}, {2, sums}, std::move(round)} {}
+    : freezes_(std::move(freezes)), options_{{}, {3, sums}, std::move(round)} {}
 
 Requests SyncRound::Advance(Replies replies) {
   const auto next_batch = [&](const std::string& device) {
@@ -24,7 +24,7 @@ Requests SyncRound::Advance(Replies replies) {
     case Stage::kCounting:
       if (Requests requests = sum_->Advance(std::move(replies)); !requests.empty()) return requests;
       stage_ = Stage::kOpening;
-      return sum_->total(kCountsPart)[1].IsZero() ? Requests() : sum_->OpenSums();
+      return std::ranges::all_of(sum_->total(kCountsPart), &Fixed::IsZero) ? Requests() : sum_->OpenSums();
     case Stage::kOpening:
       sum_->Advance(std::move(replies));
       sums_ = Map(sum_->total(kSumsPart), &Fixed::ToDouble);

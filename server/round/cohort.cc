@@ -49,7 +49,7 @@ void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1
     if (!held[column.table()] || HasColumn(*entry, column.name())) continue;
     Fail(
         "at {}: {} has no shared column {}; leave it out of the model, or have the owner add it, if need be through a "
-        "view, and run `covey-client share {} --columns {}`",
+        "view, and run `covey-client share {} --add-columns {}`",
         owner, entry->name(), column.name(), ShellWord(entry->name()), ShellWord(column.name()));
   }
   if (Contains(held, true)) members_[owner] = held;

@@ -17,9 +17,9 @@ void ThrowFailures(const Replies& replies) {
       refusals[refusal.rule()][{refusal.reason(), refusal.remedy()}].push_back(owner);
     }
   }
-  std::vector<std::string> lines;
-  for (const auto& [message, owners] : errors)
-    lines.push_back(fmt::format("at {}: {}", Listing(owners), Printable(message)));
+  auto lines = Map(errors, [](const auto& error) {
+    return fmt::format("at {}: {}", Listing(error.second), Printable(error.first));
+  });
   if (!refusals.empty()) lines.emplace_back("owners' policies refuse this job");
   for (const auto& [rule, reasons] : refusals) {
     lines.push_back("  " + Printable(rule));

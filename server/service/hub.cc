@@ -102,11 +102,12 @@ void Hub::OnReply(const StreamPointer& stream, v1::Reply reply) {
     LogInfo(name + " is online");
     v1::Request welcome;
     welcome.mutable_end();
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     // Under the lock, so that a revocation either is seen here or finds the stream.
     store_.Find(stream->owner.key);
     if (const StreamPointer old = std::exchange(streams_[name], stream)) old->context.TryCancel();
     Send(stream, ToFrames(welcome));
+    lock.unlock();
     return events_.online(name);
   }
   if (reply.bandit().has_want_sync()) return events_.sync_wanted(reply.bandit().want_sync());

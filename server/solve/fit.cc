@@ -33,8 +33,8 @@ void RefuseIfTooIllConditioned(const Regression& regression, const Layout& layou
     const DesignColumn& column = regression.design()[j];
     const bool exact =
         layout.basis().blocks()[column.regressor.block].variables.empty() && !layout.model().has_weights();
-    if (exact || column.term < 0 || regression.spreads()[j] == 0) continue;
-    if (!direct.aliased[j] && direct.variances[j] * regression.spreads()[j] < 1e7) continue;
+    const double square = Rounded(regression.gram()(j, j));
+    if (column.term < 0 || (direct.aliased[j] ? exact || square == 0 : direct.variances[j] * square < 1e7)) continue;
     Fail(
         "the model is too ill-conditioned for --engine sql, since the other terms nearly explain {}; leave that option "
         "out",
@@ -108,6 +108,7 @@ void ReportCounts(const v1::Totals& totals, const Layout& layout, const Counts& 
     for (const int level : layout.model().factors(f).category() ? counts.LevelsWithRows(layout, f) : Indices()) {
       if (level == layout.Other(f)) {
         fit.add_lumped_factors(f);
+        fit.add_lumped_rows(counts.OfLevels(layout, f).back().rows);
       } else {
         *levels.add_values() = layout.levels().factors(f).values(level);
       }

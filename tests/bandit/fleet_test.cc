@@ -77,6 +77,24 @@ TEST_F(Fleet, LocalModeLosesNoRewardAndCountsNoneTwice) {
   EXPECT_THAT(Ok("covey-client audit --dir a"), AllOf(HasSubstr("the local bandit shop"), HasSubstr("sums, masked")));
 }
 
+TEST_F(Fleet, ASyncWithOneClickStaysClosed) {
+  Ok("covey bandit create shop '~ x' --arms t --id k --reward click --mode local --sync-threshold 1e9 --sync-every "
+     "0.2s");
+  Stop("hub", SIGTERM);
+  const Json at_a = OkJson("covey-client bandit choose shop --count 10 --dir a")["choices"];
+  Ok("covey-client bandit choose shop --count 10 --dir b");
+  const auto click = [&](int choice) {
+    Ok("covey-client bandit reward " + at_a[choice]["decision"].get<std::string>() + " 1 --dir a");
+  };
+  click(0);
+  StartCoordinator();
+  EXPECT_TRUE(Eventually(
+      [&] { return Show()["last_failure"].get<std::string>().find("the sum over clicks") != std::string::npos; }));
+  click(1);
+  click(2);
+  ExpectSynced(20, 3);
+}
+
 TEST_F(Fleet, ARestoredDeviceIsNoticedAndCountsNothingTwice) {
   SetPolicy("min_owners=1 min_rows=1 max_terms_per_row=10");
   Ok(kCreateLocal);
@@ -97,7 +115,7 @@ TEST_F(Fleet, ARestoredDeviceIsNoticedAndCountsNothingTwice) {
 TEST_F(Fleet, B4AnArmThatIsAddedWhileAnOwnerIsAwayIsExploredAndMergedById) {
   SetPolicy("min_owners=1 min_rows=1 max_terms_per_row=100");
   for (const char* file : {"a.db", "b.db"}) Sql(file, "DELETE FROM t WHERE k > 2");
-  Ok("covey bandit create shop '~ factor(k) - 1' --arms t --id k --levels k=1,2 --raw --reward value --half-life none "
+  Ok("covey bandit create shop '~ factor(k) - 1' --arms t --id k --levels k=1,2 --reward value --half-life none "
      "--mode local --sync-every 0.2s");
   double total = PlayAt("b", 4);
   Stop("b", SIGTERM);
@@ -106,9 +124,11 @@ TEST_F(Fleet, B4AnArmThatIsAddedWhileAnOwnerIsAwayIsExploredAndMergedById) {
   total += PlayAt("a", 40);
   StartOwner("b");
   ExpectSynced(44, total);
-  EXPECT_GT(Show()["theta"]["k[9]"], 8);
-  EXPECT_TRUE(
-      Eventually([&] { return OkJson("covey-client bandit show shop --dir b")["theta"].value("k[9]", 0.0) > 8; }));
+  const auto mean_of_nine = [](const Json& bandit) {
+    return bandit["offset"].get<double>() + bandit["theta"].value("k[9]", -99.0);
+  };
+  EXPECT_NEAR(mean_of_nine(Show()), 9, 0.2);
+  EXPECT_TRUE(Eventually([&] { return mean_of_nine(OkJson("covey-client bandit show shop --dir b")) > 8.8; }));
 }
 
 TEST_F(Fleet, GlobalModeNeedsConsentAndAnswersWithoutAFrozenOwner) {

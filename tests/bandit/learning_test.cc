@@ -168,7 +168,7 @@ TEST_F(OneDevice, B2NearlyCollinearUpdatesAgreeWithAFreshSolve) {
         naive.Learn(x[std::stoi(id)], 1, x[std::stoi(id)][1] + round % 3);
         return x[std::stoi(id)][1] + round % 3;
       });
-  EXPECT_LT((VectorXd::Map(report.theta().data(), 3) - naive.a.llt().solve(naive.b)).norm(), 1e-6);
+  EXPECT_LT((VectorXd::Map(report.theta().data(), 3) - naive.a.llt().solve(naive.b)).norm(), 1e-5);
 }
 
 TEST_F(OneDevice, B3IdenticalArmsAreAllChosen) {

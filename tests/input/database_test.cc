@@ -43,6 +43,20 @@ TEST_F(Databases, OwnersThatDifferOnlyInFormAgreeAndARealMismatchIsNamed) {
               HasSubstr("at b____: T has no shared column secret"));
 }
 
+TEST_F(Databases, TestsOfANumberDoNotDependOnHowItIsStored) {
+  const auto fit = [&](const std::string& type) {
+    const Path file = Sql("a.db", "DROP TABLE IF EXISTS t; CREATE TABLE t (y, x " + type + ", w " + type +
+                                      "); INSERT INTO t SELECT noise(i), iif(i % 2, i % 11, "
+                                      "CAST(i % 11 AS TEXT)), iif(i % 5, i % 13, '') FROM n LIMIT 90");
+    return FitFiles({file}, {"y ~ I(x > 5) + pmin(x, 3)", "t", "w > 5"});
+  };
+  const v1::Fit as_text = fit("TEXT");
+  EXPECT_EQ(as_text.rows(),
+            Database(At("a.db"), Database::Access::kRead).Integer("SELECT count(*) FROM t WHERE w + 0 > 5"));
+  ExpectSameFit(fit("REAL"), as_text);
+  ExpectSameFit(fit(""), as_text);
+}
+
 struct Application {
   const char* journal;
   bool stays_open;

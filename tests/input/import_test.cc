@@ -24,21 +24,24 @@ class Importing : public WorkbenchTest {
 };
 
 TEST_F(Importing, EveryWayOfSavingGivesTheSameTable) {
-  const std::string clean = Table("shop,day,price\nKöln,2025-04-13,1.5\nLyon,2025-11-03,-1234.25\nOslo,,\n");
-  EXPECT_EQ(clean, "'shop','day','price'\n'Köln','2025-04-13',1.5\n'Lyon','2025-11-03',-1234.25\n'Oslo',NULL,NULL\n");
+  const std::string clean = Table("shop,day,price\nKöln,2025-04-13,1.5\nLyon,2025-11-03,-1234.5\nOslo,,\n");
+  EXPECT_EQ(clean, "'shop','day','price'\n'Köln','2025-04-13',1.5\n'Lyon','2025-11-03',-1234.5\n'Oslo',NULL,NULL\n");
   for (const char* saved : {
-           "\xEF\xBB\xBF\"shop\";day;price\r\nKöln;13.04.2025;1,5\r\nLyon;03.11.2025;-1.234,25\r\nOslo;;\r\n;;\r\n",
-           "Prices in week 12\n\nshop,day,price\nKöln,4/13/25,1.5\n\nLyon,11/3/25,\"-1,234.25\"\nOslo,NA,N/A",
+           "\xEF\xBB\xBF\"shop\";day;price\r\nKöln;13.04.2025;1,5\r\nLyon;03.11.2025;-1.234,5\r\nOslo;;\r\n;;\r\n",
+           "Prices in week 12\n\nshop,day,price\nKöln,4/13/25,1.5\n\nLyon,11/3/25,\"-1,234.5\"\nOslo,NA,N/A",
            "Prices,,\nMade by:,till 4,\n,,\nshop,day,price,\nKöln,13 Apr 2025,$1.50,\nLyon,\"November 3, "
-           "2025\",\"($1,234.25)\",\nOslo,,?,\n",
-           " shop \tday\t price\rKöln \t13/04/2025\t 15e-1\rLyon\t03/11/2025\t\u22121 234.25\rOslo\t\t.\r",
-           "sep=|\nshop|day|price\nKöln|2025/4/13|1.5\nshop|day|price\nLyon|03-Nov-25|-1234.25\nOslo||NULL\n",
+           "2025\",\"($1,234.5)\",\nOslo,,?,\n",
+           " shop \tday\t price\rKöln \t13/04/2025\t 15e-1\rLyon\t03/11/2025\t\u22121 234.5\rOslo\t\t.\r",
+           "shop,day,price\n,,EUR\nKöln,2025-04-13,1.5\nLyon,2025-11-03,1234.5-\nOslo,,#DIV/0!\nTotal,,-1233\n",
+           "Export,,\nDate:,2025-01-01,\nshop,day,price\nKöln,2025-04-13,1.5\nLyon,2025-11-03,-1234.5\nOslo,,\n",
+           "sep=|\nshop|day|price\nKöln|2025/4/13|1.5\nshop|day|price\nLyon|03-Nov-25|-1234.5\nOslo||NULL\n",
        }) {
     EXPECT_EQ(Table(saved), clean) << saved;
   }
 }
 
 TEST_F(Importing, TextAndDigitsAreKept) {
+  EXPECT_THAT(Table("brand,price\nA,unknown\nB,1\nC,2\nTotal,2\n"), AllOf(HasSubstr("unknown"), HasSubstr("Total")));
   EXPECT_EQ(Table("zip,,big,note,note\n02134,a,9007199254740993,NA,\"two\r\nlines\"\n10001,b,123456789012345678901,x,"
                   "\"say \"\"hi\"\"\"\n"),
             "'zip','column_2','big','note','note_2'\n'02134','a','9007199254740993','NA','two\r\nlines'\n'10001','b','"
@@ -46,6 +49,20 @@ TEST_F(Importing, TextAndDigitsAreKept) {
   EXPECT_EQ(Table("item\tsize\ndisk\t5\" wide\n"), "'item','size'\n'disk','5\" wide'\n");
   EXPECT_EQ(Table("price\n1,5\n2,25\n"), "'price'\n1.5\n2.25\n");
   EXPECT_EQ(Table("at,share\n4/13/2025 2:05 PM,12.5%\n"), "'at','share'\n'2025-04-13 14:05:00',0.125\n");
+}
+
+TEST_F(Importing, UnusualHeadersAreFound) {
+  EXPECT_EQ(Table("Sales report\ncountry,2023,2024\nNO,1,2\nSE,3,4\n"),
+            "'country','2023','2024'\n'NO',1,2\n'SE',3,4\n");
+  EXPECT_EQ(Table(",,score\nann,red,1\n"), "'column_1','column_2','score'\n'ann','red',1\n");
+  EXPECT_EQ(Table("Site,Leeds\n\nid,age\n1,30\n"), "'id','age'\n1,30\n");
+}
+
+TEST_F(Importing, NothingIsGuessedAgainstTheFileOrAnOption) {
+  EXPECT_EQ(Table("day\n03.04.2025\n"), "'day'\n'2025-04-03'\n");
+  EXPECT_EQ(Table("day\n03.04.2025\n", {.dates = "mdy"}), "'day'\n'2025-03-04'\n");
+  EXPECT_EQ(Table("day,share\n25-03-14,5%\n24-12-28,7\n"), "'day','share'\n'25-03-14','5%'\n'24-12-28','7'\n");
+  EXPECT_EQ(Table("a,b\n1.125,\"1,5\"\n"), "'a','b'\n1.125,1.5\n");
 }
 
 TEST_F(Importing, TypesComeFromTheWholeFile) {
@@ -62,7 +79,7 @@ TEST_F(Importing, WhatIsAmbiguousIsRefusedWithTheOptionThatSettlesIt) {
   EXPECT_EQ(Table("k,day\n1,03/04/2025\n", {.dates = "mdy"}), "'k','day'\n1,'2025-03-04'\n");
   EXPECT_THAT(Problem("k;v\n1;1,5\n2;2.5\n"), HasSubstr("another way than 1,5 in line 2"));
   EXPECT_THAT(Problem("1,2\n3,4\n"), HasSubstr("--columns"));
-  EXPECT_EQ(Table("1,-999\n", {.columns = {"a", "b"}, .missing = {"b=-999"}}), "'a','b'\n1,NULL\n");
+  EXPECT_EQ(Table("1,-999.0\n", {.columns = {"a", "b"}, .missing = {"b=-999"}}), "'a','b'\n1,NULL\n");
   EXPECT_THAT(Problem("shop\nK\xF6ln\n"), AllOf(HasSubstr("line 2"), HasSubstr("--encoding")));
   EXPECT_EQ(Table("shop\nK\xF6ln\n", {.encoding = "windows-1252"}), "'shop'\n'Köln'\n");
 }

@@ -80,6 +80,20 @@ TEST_F(Policies, ValuesOfAFlagAreLevelsInAnyTable) {
   ExpectNeeds({"y ~ z", "t JOIN d USING (k)"}, "min_level_rows", "min_level_rows=2");
 }
 
+TEST_F(Policies, CellsOfInteractionsWithFlagsAreLevels) {
+  AtBoth("UPDATE t SET x = k % 2; UPDATE d SET z = k = 1 OR k % 6 = 0 OR k % 6 = 2");
+  EXPECT_EQ(Problem({"y ~ x*k + z*k", "t JOIN d USING (k)"}), "");
+  EXPECT_THAT(Problem({"y ~ z:g", "t JOIN d USING (k)"}), HasSubstr("a cell of d.z:g has fewer than 3 rows"));
+  EXPECT_THAT(Problem({"y ~ x:z:k", "t JOIN d USING (k)"}), HasSubstr("fewer than 3 rows"));
+  EXPECT_THAT(Problem({"I(z*d.k) ~ g", "t JOIN d USING (k)"}), HasSubstr("fewer than 3 rows"));
+  ExpectNeeds({"y ~ x*z", "t JOIN d USING (k)"}, "min_level_rows", "min_level_rows=2");
+}
+
+TEST_F(Policies, ASelfJoinCannotMakeOneRowCountAsMany) {
+  AtBoth("UPDATE t SET k = 1");
+  ExpectNeeds({"q.y ~ p.g", "t p JOIN t q USING (k)"}, "filter_on", "filter_on=t.g");
+}
+
 TEST_F(Policies, FoldsAreLevels) {
   AtBoth("DELETE FROM t WHERE k > 7");
   v1::SolveOptions options;
@@ -173,7 +187,9 @@ TEST_F(Policies, SharingAgainDoesNotWidenWhatIsShared) {
   Share(policy, At("a.db"), {"t"}, {.filter_on = {"y"}});
   EXPECT_THAT(policy.columns.names, ElementsAre("t.y", "t.g"));
   EXPECT_THAT(policy.categories.names, ElementsAre("t.g"));
-  Unshare(policy, "t", {.columns = {"g"}});
+  Share(policy, At("a.db"), {"t"}, {.columns = {"y"}});
+  Share(policy, At("a.db"), {"t"}, {.add_columns = {"x"}});
+  EXPECT_THAT(policy.columns.names, ElementsAre("t.y", "t.x"));
   EXPECT_THAT(policy.categories.names, ElementsAre());
 }
 

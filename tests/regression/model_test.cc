@@ -78,6 +78,7 @@ TEST_F(Models, MistakesAreShownAtTheirPlace) {
   EXPECT_THAT(Problem("y ~ x", "t LEFT JOIN d USING (k)"), AllOf(HasSubstr("LEFT"), HasSubstr("view")));
   EXPECT_THAT(Problem("y ~ x", "t JOIN d ON t.k < d.k"), AllOf(HasSubstr("inequality"), HasSubstr("view")));
   EXPECT_THAT(Problem("y ~ x", "t JOIN d USING (k)", "x > 0 OR z > 0"), HasSubstr("on one table"));
+  EXPECT_THAT(Problem("z ~ k", "d", "day >= 2025-03-01"), HasSubstr("put a date in quotes"));
   EXPECT_THAT(Problem("y ~ x", "tt"), HasSubstr("did you mean t?"));
   EXPECT_THAT(Problem("y ~ " + std::string(5000, '(') + "x"), HasSubstr("nested too deeply"));
 }

@@ -59,7 +59,8 @@ class RandomFit : public WorkbenchTest, public testing::WithParamInterface<int> 
       }
       text_.from += fmt::format(" JOIN t{} a{} ON {}", Below(4) > 0 ? a : Below(tables_), a, Join(conditions, " AND "));
     }
-    if (Below(4) == 0) text_.where = fmt::format("a{}.x0 > 1.5 AND a{}.g != 'q'", Below(tables_), Below(tables_));
+    if (Below(4) == 0)
+      text_.where = fmt::format("a{0}.x0 > 1.5 AND a{0}.x0 != '' AND a{1}.g != 'q'", Below(tables_), Below(tables_));
     if (Below(4) == 0) text_.weights = fmt::format("a{}.w", Below(tables_));
   }
 

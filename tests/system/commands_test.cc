@@ -109,9 +109,9 @@ TEST_F(Commands, PredictionsHaveTheFitsError) {
 }
 
 TEST_F(Commands, AnUnseenLevelHasNoPredictionAndTextStaysText) {
-  Write("new.csv", "x,g\n1,=cmd()\n");
+  Write("new.csv", "x,g,code,born\n1,=cmd(),-250.10,03/04/55\n");
   const Outcome outcome = Shell("covey predict " + IdOf("'y ~ x + g' --from t") + " new.csv");
-  EXPECT_EQ(outcome.out, "x,g,prediction\n1,'=cmd(),\n");
+  EXPECT_EQ(outcome.out, "x,g,code,born,prediction\n1,'=cmd(),-250.10,03/04/55,\n");
   EXPECT_THAT(outcome.err, HasSubstr("no prediction for 1 row"));
 }
 
