@@ -120,7 +120,8 @@ void CheckRange(const v1::Model& model, const Basis& basis, const LocalSums& loc
   }
 }
 
-void ShiftToZero(const Layout& layout, const std::vector<double>& centres, std::span<Fixed> sums) {
+void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> sums) {
+  const std::vector<double>& centres = local.centres;
   const Basis& basis = layout.basis();
   for (Fixed* fold = sums.data(); fold != sums.data() + sums.size(); fold += layout.fold_size()) {
     const auto diagonal = [&](int i) { return std::span(fold + layout.Offset(i, i), layout.CellsOf(i, i).size()); };
@@ -132,6 +133,12 @@ void ShiftToZero(const Layout& layout, const std::vector<double>& centres, std::
     // A column that is all zero comes back as rounding error, which must not pass for data.
     for (int i = 0; i < basis.size(); ++i) {
       for (size_t cell = 0; cell < sizes[i].size(); ++cell) {
+        if (local.is_coarse && diagonal(i)[cell].ToDouble() < 1e-9 * sizes[i][cell]) {
+          Fail(
+              "the model is too ill-conditioned for --engine sql, since {} is all but zero in some rows; leave that "
+              "option out",
+              basis.Name(layout.model(), basis.blocks()[i].variables));
+        }
         if (diagonal(i)[cell].ToDouble() < 1e-26 * sizes[i][cell]) diagonal(i)[cell] = Fixed();
       }
     }

@@ -16,7 +16,7 @@ std::vector<double> MeansOverJoin(const Basis& basis, const LocalSums& local);
 // Fails, naming the term, if a sum would be too large or too small for a Fixed.
 void CheckRange(const v1::Model& model, const Basis& basis, const LocalSums& local);
 
-void ShiftToZero(const Layout& layout, const std::vector<double>& centres, std::span<Fixed> sums);
+void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> sums);
 
 // Whether sums in doubles may have lost digits that matter, because some column is nearly explained by the others.
 // `exact_counts` says that no row has a weight, so that columns of indicators are free of error.

@@ -110,12 +110,16 @@ LocalSums Shard::SumUp(v1::Engine engine, const Snapshot& snapshot, const StandI
   if (options_.tally_flags) flags_ = FindFlags(database, selections);
   const Plan plan(model_, *basis_, std::move(selections), flags_);
   const std::vector<double> centres = GuessCentres(database, plan);
-  if (engine == v1::ENGINE_SQL) return RunPlainSql(database, plan, centres);
-  Relations relations(plan, snapshot, options_.reading);
-  LocalSums local = SumOverJoin<double>(plan, relations, centres);
+  std::optional<Relations> relations;
+  if (engine != v1::ENGINE_SQL) relations.emplace(plan, snapshot, options_.reading);
+  LocalSums local = relations ? SumOverJoin<double>(plan, *relations, centres) : RunPlainSql(database, plan, centres);
   if (!IsIllConditioned(model_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
     return local;
-  return SumOverJoin<Precise>(plan, relations, MeansOverJoin(*basis_, local));
+  if (relations) return SumOverJoin<Precise>(plan, *relations, MeansOverJoin(*basis_, local));
+  // Plain SQL has only doubles. Better centres mend some cases, and the rest are refused later.
+  local = RunPlainSql(database, plan, MeansOverJoin(*basis_, local));
+  local.is_coarse = true;
+  return local;
 }
 
 v1::Levels Shard::Levels(double min_rows) const { return NameLevels(model_, local_, min_rows); }
@@ -126,7 +130,7 @@ Counts Shard::CountsIn(const Layout& layout, const Randomness& random) const {
 
 std::vector<Fixed> Shard::SumsIn(const Layout& layout) const {
   std::vector<Fixed> sums = Scatter(layout, local_);
-  ShiftToZero(layout, local_.centres, sums);
+  ShiftToZero(layout, local_, sums);
   return sums;
 }
 

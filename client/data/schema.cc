@@ -104,15 +104,17 @@ std::optional<Rowids> ReadRowids(Database& database, const std::string& table) {
                                     nullptr, nullptr) != SQLITE_OK) {
     return std::nullopt;
   }
+  std::vector<std::string> stored;
   // The table may have a column of its own by that name.
   for (Statement columns = database.Query("PRAGMA main.table_xinfo(" + SqlName(table) + ")"); columns.Step();) {
     if (SameName(columns.Bytes(1), "_rowid_")) return std::nullopt;
+    stored.push_back(StoredSql(columns.Bytes(1)));
   }
   try {
     Statement ends = database.Query(
         fmt::format("SELECT (SELECT min(t._rowid_) FROM {0}), (SELECT max(t._rowid_) FROM {0})", FromSql(table)));
     ends.Step();
-    return Rowids{"t._rowid_", ends.Integer(0), ends.Integer(1)};
+    return Rowids{"t._rowid_", ends.Integer(0), ends.Integer(1), stored};
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_AUTH) throw;
     return std::nullopt;

@@ -28,6 +28,7 @@ struct Rowids {
   std::string sql;
   int64_t first;
   int64_t last;
+  std::vector<std::string> columns = {};  // As statements name them, in the order in which a row stores them.
 
   double Span() const { return static_cast<double>(last) - static_cast<double>(first) + 1; }
 };

@@ -21,6 +21,7 @@ struct Slab {
 
 struct LocalSums {
   std::vector<double> centres;  // What was subtracted from each variable.
+  bool is_coarse = false;       // In doubles, although the data called for more.
   std::vector<Slab> slabs;
   std::shared_ptr<const Dictionary> levels;
 

@@ -22,6 +22,11 @@ struct Argument {
   int target = -1;  // Its place in the row.
   int column = -1;  // The stored column that it is, in which a gap is no error.
   const std::string* complaint = nullptr;
+  int key = -1;  // For a number that is a key too, its place as that.
+
+  // Where an integer goes, as a code and as a number. Where it is not wanted, it goes just past the row.
+  int code_place = 0;
+  int number_place = 0;
 };
 
 class TableScan {
@@ -32,6 +37,7 @@ class TableScan {
  private:
   void Add(const std::string& sql, Argument argument);
   void AddComputed(const Selected& selected, Argument::Kind kind, int target);
+  void Arrange();
   void Take(int first, int count, sqlite3_value** values);
   void TakeUnusual(const Argument& argument, sqlite3_value* value);
   int64_t LevelCode(sqlite3_value* value);
@@ -90,17 +96,25 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
       capacity_(std::clamp(32768 / (shape_.codes + shape_.numbers + 1), 64, 1024)),
       batch_{.code_width = shape_.codes,
              .number_width = shape_.numbers,
-             .all_codes = std::vector<int64_t>(static_cast<size_t>(capacity_) * shape_.codes),
-             .all_numbers = std::vector<double>(static_cast<size_t>(capacity_) * shape_.numbers)},
+             .all_codes = std::vector<int64_t>(static_cast<size_t>(capacity_) * shape_.codes + 1),
+             .all_numbers = std::vector<double>(static_cast<size_t>(capacity_) * shape_.numbers + 1)},
       codes_(batch_.all_codes.data()),
       numbers_(batch_.all_numbers.data()),
       plain_(!selection.weight && selection.seeds.empty()) {
-  for (int k = 0; k < Size(selection.keys); ++k) Add(selection.keys[k], {Argument::kKey, k});
   for (const auto* columns : {&selection.numbers, &selection.other_columns}) {
     for (const Selected& column : *columns) {
       stored_[column.sql] = Size(arguments_);
       Add(column.sql,
           {columns == &selection.numbers ? Argument::kNumber : Argument::kPresence, -1, column.id, &column.complaint});
+    }
+  }
+  for (int k = 0; k < Size(selection.keys); ++k) {
+    const auto found = stored_.find(selection.keys[k]);
+    if (found != stored_.end() && arguments_[found->second].kind == Argument::kNumber &&
+        arguments_[found->second].key < 0) {
+      arguments_[found->second].key = k;
+    } else {
+      Add(selection.keys[k], {Argument::kKey, k});
     }
   }
   for (int v = 0; v < Size(selection.variables); ++v) AddComputed(selection.variables[v], Argument::kNumber, v);
@@ -112,6 +126,25 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
   if (!selection.fold.empty()) Add(selection.fold, {Argument::kKey, shape_.fold});
   for (const std::string& seed : selection.seeds) Add(seed, {Argument::kSeed});
   if (!selection.seeds.empty()) fold_hash_.emplace(coding.fold_secret);
+  Arrange();
+}
+
+void TableScan::Arrange() {
+  for (Argument& argument : arguments_) {
+    const bool is_code = argument.kind == Argument::kKey || argument.kind == Argument::kLevel;
+    argument.code_place = is_code ? argument.target : argument.key >= 0 ? argument.key : shape_.codes;
+    argument.number_place =
+        argument.kind == Argument::kNumber && argument.target >= 0 ? argument.target : shape_.numbers;
+  }
+  // SQLite decodes a row's header only as far as the column that it is asked for, and resuming is slow. So the last
+  // column goes first.
+  if (!selection_.rowids) return;
+  const std::vector<std::string>& columns = selection_.rowids->columns;
+  const auto last = std::find_first_of(columns.rbegin(), columns.rend(), sql_.begin(), sql_.end());
+  if (last == columns.rend()) return;
+  const int place = IndexOf(sql_, *last);
+  std::swap(sql_[0], sql_[place]);
+  std::swap(arguments_[0], arguments_[place]);
 }
 
 void TableScan::Add(const std::string& sql, Argument argument) {
@@ -152,25 +185,20 @@ inline void TableScan::Take(int first, int count, sqlite3_value** values) {
   const Argument* argument = arguments_.data() + first;
   for (int i = 0; i < count; ++i, ++argument) {
     const int type = sqlite3_value_type(values[i]);
-    if (argument->kind == Argument::kNumber) {
-      if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
-        const double number = sqlite3_value_double(values[i]);
-        if (argument->target >= 0) numbers_[argument->target] = number;
-        if (std::isfinite(number)) continue;
-      }
-    } else if (argument->kind <= Argument::kLevel && type == SQLITE_INTEGER) {
-      codes_[argument->target] = sqlite3_value_int64(values[i]);
-      if (Dictionary::IsOwnCode(codes_[argument->target])) continue;
+    if (type == SQLITE_INTEGER && argument->kind != Argument::kSeed) {
+      const int64_t integer = codes_[argument->code_place] = sqlite3_value_int64(values[i]);
+      numbers_[argument->number_place] = static_cast<double>(integer);
+      if (Dictionary::IsOwnCode(integer)) continue;
+    } else if (type == SQLITE_FLOAT && argument->kind == Argument::kNumber && argument->key < 0) {
+      if (std::isfinite(numbers_[argument->number_place] = sqlite3_value_double(values[i]))) continue;
     }
     TakeUnusual(*argument, values[i]);
   }
 }
 
 void TableScan::TakeUnusual(const Argument& argument, sqlite3_value* value) {
-  if (argument.kind == Argument::kKey) {
-    codes_[argument.target] = coding_.keys.Code(value);
-    return;
-  }
+  if (argument.kind == Argument::kKey || argument.key >= 0) codes_[argument.code_place] = coding_.keys.Code(value);
+  if (argument.kind == Argument::kKey) return;
   if (argument.kind == Argument::kSeed) {
     seed_ += ValueOf(value).SerializeAsString() + ',';
     return;

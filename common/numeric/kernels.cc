@@ -135,12 +135,7 @@ void CombineRows(const Real* matrix, int width, std::span<const Real> x, const i
 template <class Real>
 void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to,
                 int stride) {
-  constexpr size_t kAhead = 24;
-  for (size_t r = 0; r < indices.size(); ++r) {
-    const ptrdiff_t index = indices[r];
-    const Real* later = from + ptrdiff_t{indices[std::min(r + kAhead, indices.size() - 1)]} * width;
-    __builtin_prefetch(later);
-    __builtin_prefetch(later + kRun - 1);
+  for (const ptrdiff_t index : indices) {
     for (int j = 0; j < width; j += kLanes) {
       Store(Load(from + index * width + j), to + j);
       HWY_FENCE;  // Stops the compiler from calling memmove, which costs more than these few vectors.

@@ -26,7 +26,7 @@ namespace {
   Fail("the join is empty: its tables have rows, but their keys never match; check the conditions in --from");
 }
 
-// Plain SQL sums in doubles and has no second pass.
+// Plain SQL sums only in doubles.
 void RefuseIfTooIllConditioned(const Regression& regression, const Layout& layout) {
   const DirectSolution direct = SolveDirectly(regression, 0);
   for (int j = 0; j < regression.size(); ++j) {
