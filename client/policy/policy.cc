@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_split.h>
 
+#include <mutex>
 #include <variant>
 
 #include "common/base/ranges.h"
@@ -102,7 +103,15 @@ void NameList::Remove(std::string_view name) {
   std::erase_if(names, [&](const std::string& listed) { return SameName(listed, name); });
 }
 
-Policy Policy::Read(const Path& path) { return ParsePolicy(path, ReadFile(path)); }
+Policy Policy::Read(const Path& path) {
+  // A daemon reads the file at every step of every job, and it seldom changes.
+  static std::mutex mutex;
+  static std::pair<std::string, Policy> last;
+  const std::string text = ReadFile(path);
+  const std::lock_guard lock(mutex);
+  if (text != last.first) last = {text, ParsePolicy(path, text)};
+  return last.second;
+}
 
 std::string Policy::DefaultText() {
   std::string text =

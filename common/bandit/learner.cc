@@ -29,7 +29,8 @@ void AppendNumbers(std::vector<double>& numbers, std::string_view bytes) {
 }  // namespace
 
 std::unique_ptr<Database> OpenBandits(const Path& file) {
-  auto database = OpenState(file, std::array{statements::kVersion1});
+  // With pages of this size, A⁻¹ of 40 features stays within one.
+  auto database = OpenState(file, std::array{statements::kVersion1}, 16384);
   database->Check(RegisterBanditFunctions(database->handle()));
   return database;
 }

@@ -74,26 +74,31 @@ std::string ExchangeKey::Public() const {
 
 std::string ExchangeKey::SharedWith(std::string_view public_key) const {
   constexpr const char* kAction = "agree on a key with another owner";
-  const auto peer = Own(EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, In(public_key), public_key.size()),
-                        EVP_PKEY_free, kAction);
+  const auto peer = Own(EVP_PKEY_new(), EVP_PKEY_free, kAction);
+  Check(EVP_PKEY_copy_parameters(peer.get(), key_.get()) == 1 &&
+            EVP_PKEY_set1_encoded_public_key(peer.get(), In(public_key), public_key.size()) == 1,
+        kAction);
   const auto context = Own(EVP_PKEY_CTX_new(key_.get(), nullptr), EVP_PKEY_CTX_free, kAction);
   size_t size = kSecretBytes;
   std::string shared(size, '\0');
-  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_derive_set_peer(context.get(), peer.get()) == 1 &&
+  // Any 32 bytes are an X25519 key, and deriving refuses one of low order, so the peer needs no other check.
+  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_derive_set_peer_ex(context.get(), peer.get(), 0) == 1 &&
             EVP_PKEY_derive(context.get(), Out(shared), &size) == 1,
         kAction);
   return shared;
 }
 
+// Finding an algorithm by its name takes longer than using it, so each is found once.
 std::string DeriveKey(std::string_view secret, std::string_view purpose) {
-  const auto context = Own(EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr), EVP_PKEY_CTX_free, "derive a key");
-  size_t size = kSecretBytes;
-  std::string key(size, '\0');
-  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_CTX_set_hkdf_md(context.get(), EVP_sha256()) == 1 &&
-            EVP_PKEY_CTX_set1_hkdf_key(context.get(), In(secret), Size(secret)) == 1 &&
-            EVP_PKEY_CTX_add1_hkdf_info(context.get(), In(purpose), Size(purpose)) == 1 &&
-            EVP_PKEY_derive(context.get(), Out(key), &size) == 1,
-        "derive a key");
+  static EVP_KDF* const kHkdf = EVP_KDF_fetch(nullptr, "HKDF", nullptr);
+  const auto context = Own(EVP_KDF_CTX_new(kHkdf), EVP_KDF_CTX_free, "derive a key");
+  const std::array parameters = {
+      OSSL_PARAM_construct_utf8_string("digest", const_cast<char*>("SHA256"), 0),
+      OSSL_PARAM_construct_octet_string("key", const_cast<char*>(secret.data()), secret.size()),
+      OSSL_PARAM_construct_octet_string("info", const_cast<char*>(purpose.data()), purpose.size()),
+      OSSL_PARAM_construct_end()};
+  std::string key(kSecretBytes, '\0');
+  Check(EVP_KDF_derive(context.get(), Out(key), key.size(), parameters.data()) == 1, "derive a key");
   return key;
 }
 

@@ -137,13 +137,13 @@ void Transaction::Commit() {
   open_ = false;
 }
 
-std::unique_ptr<Database> OpenState(const Path& path, std::span<const NamedSql> migrations) {
+std::unique_ptr<Database> OpenState(const Path& path, std::span<const NamedSql> migrations, int page_size) {
   // SQLite gives its journals the mode of the file.
   if (path != ":memory:" && !std::filesystem::exists(path)) const Descriptor created(path, O_WRONLY | O_CREAT);
   auto database = std::make_unique<Database>(path, Database::Access::kWrite);
-  database->Execute(
-      "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
-      "PRAGMA foreign_keys = ON");
+  database->Execute(fmt::format(
+      "PRAGMA page_size = {}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+      page_size));
   if (database->Integer("PRAGMA user_version") == std::ssize(migrations)) return database;
 
   Transaction transaction(*database);

@@ -170,6 +170,6 @@ class Transaction {
 
 // Opens one of Covey's own state files, readable by its user alone, where a commit survives a power cut. The file's
 // user_version counts the `migrations` that it has had; it gets the rest in one transaction.
-std::unique_ptr<Database> OpenState(const Path& path, std::span<const NamedSql> migrations);
+std::unique_ptr<Database> OpenState(const Path& path, std::span<const NamedSql> migrations, int page_size = 4096);
 
 }  // namespace covey

@@ -29,7 +29,11 @@ Catalogs Federation::ListCatalogs() {
 Venue::Job Federation::Begin() {
   const std::string id = last_job_ = store_.AddJob(analyst_);
   LogInfo(fmt::format("job {} begins, for {}", id, analyst_.name));
-  return {id, hub_.Open(CallerFor(id))};
+  sum_began_.reset();
+  return {id, [this, exchange = hub_.Open(CallerFor(id))](const Requests& requests) {
+            if (!sum_began_ && requests.begin()->second->has_sum()) sum_began_ = Clock::now();
+            return exchange(requests);
+          }};
 }
 
 void Federation::Report(const v1::Progress& progress) {
@@ -41,8 +45,10 @@ void Federation::Report(const v1::Progress& progress) {
 
 void Federation::Save(const v1::Fit& fit, const v1::Totals& totals) {
   CheckWanted();
+  const std::chrono::duration<double, std::milli> took = Clock::now() - sum_began_.value_or(Clock::now());
   store_.SaveFit(fit, totals);
-  LogInfo(fmt::format("job {} is done", fit.id()));
+  LogInfo(fmt::format("job {} is done{}", fit.id(),
+                      sum_began_ ? fmt::format("; adding up and solving took {:.1f} ms", took.count()) : ""));
 }
 
 v1::SavedFit Federation::Load(const std::string& id, bool with_totals) {

@@ -35,6 +35,7 @@ class Federation : public Venue {
   Member analyst_;
   Listener listener_;
   std::string last_job_;
+  std::optional<Clock::time_point> sum_began_;
   Clock::time_point last_report_ = Clock::now();
 };
 

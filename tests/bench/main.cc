@@ -1,4 +1,4 @@
-// The timings that docs/performance.md quotes. Each compares two things in one run.
+// The timings that docs/performance.md quotes.
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/client_unary_call.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
@@ -25,7 +25,8 @@ std::string RandomColumns(int count) {
   return Join(Map(Iota(count), [](int j) { return fmt::format("noise(random()) AS x{}", j); }), ", ");
 }
 
-// `explain` has the same first steps as a fit, but no sum; a plain sum would need at least one more step than it.
+// The coordinator logs the time from the first step of the masked sum to the solution. A plain sum would need an upload
+// and a solve too, so masking adds less than that.
 void CostOfMasking(const Workbench& bench) {
   const auto files = Map(Iota(10), [&](int o) {
     return bench.Sql(fmt::format("o{}.db", o), "CREATE TABLE t AS SELECT " + RandomColumns(30) + " FROM n LIMIT 200");
@@ -33,14 +34,18 @@ void CostOfMasking(const Workbench& bench) {
   const Simulation federation(files, {.programs = BuiltPrograms()});
   Session session({federation.profile()});
   v1::Task fit;
-  v1::Task explain;
-  *explain.mutable_explain() = *fit.mutable_fit()->mutable_query() = ParseQuery({"x0 ~ .", "t"}, session.ListTables());
-  const auto [masked, without] = Medians(
-      41, [&] { session.Run(fit); }, [&] { session.Run(explain); });
-  fmt::print(
-      "A masked 30-term fit over 10 owners: {:.1f} ms; its first steps alone: {:.1f} ms. Scan, masked sum and solve: "
-      "{:.1f} ms\n",
-      masked, without, masked - without);
+  *fit.mutable_fit()->mutable_query() = ParseQuery({"x0 ~ .", "t"}, session.ListTables());
+  std::vector<double> sums;
+  const auto read_log = [&] {
+    const std::string log = ReadFile(federation.profile().parent_path() / "log");
+    sums.push_back(std::stod(log.substr(log.rfind(" took ") + 6)));
+  };
+  const double whole = Medians(
+                           41, [&] { session.Run(fit); }, read_log)
+                           .first;
+  std::ranges::sort(sums);
+  fmt::print("A 30-term fit over 10 owners: {:.1f} ms, of which the masked sum and the solve: {:.1f} ms\n", whole,
+             sums[sums.size() / 2]);
 }
 
 void CostOfACategory(const Workbench& bench) {

@@ -1,4 +1,4 @@
-// Random schemas, joins, formulas and data, held against the flat join.
+// Random schemas, joins, formulas and data, held against the flat join. --gtest_random_seed=N draws others.
 #include <random>
 
 #include "common/model/model.h"
@@ -10,7 +10,7 @@ namespace {
 
 class RandomFit : public WorkbenchTest, public testing::WithParamInterface<int> {
  protected:
-  RandomFit() : random_(GetParam()), tables_(1 + Below(4)) {
+  RandomFit() : random_(GetParam() + 1000 * GTEST_FLAG_GET(random_seed)), tables_(1 + Below(4)) {
     std::string schema;
     for (int t = 0; t < tables_; ++t) {
       schema += fmt::format("CREATE TABLE t{} (k0 {}, k1 {}, x0 REAL, x1 {}, g TEXT, h INTEGER, w REAL);", t, KeyType(),
