@@ -12,7 +12,8 @@ struct DesignColumn {
   Regressor regressor;
   v1::Feature feature;
   std::string name;
-  int term;  // -1 for the intercept.
+  int term;                      // -1 for the intercept.
+  bool has_every_level = false;  // Of some category, so that its term's columns add up to one without it.
 };
 
 enum class Coding { kContrasts, kEveryLevel };

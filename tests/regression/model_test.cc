@@ -118,6 +118,12 @@ TEST_F(Models, F2TheLaterOfTwoProportionalTermsIsAliased) {
   EXPECT_NEAR(2 * TermOf(fit, "I(2 * x)").estimate(), TermOf(Fit("y ~ x + k"), "x").estimate(), 1e-12);
 }
 
+TEST_F(Models, ALevelThatTheOthersAddUpToIsAliased) {
+  const v1::Fit fit = Fit("y ~ 0 + x + x:g");
+  EXPECT_TRUE(std::isnan(TermOf(fit, "x:g[c]").estimate()));
+  FlatJoin(fit, {file_}).ExpectLeastSquares();
+}
+
 TEST_F(Models, F3AGapInADimensionRemovesAllItsFacts) {
   Sql("one.db", "UPDATE t SET k = (k + 2) / 3; UPDATE d SET z = NULL WHERE k = 5");
   const v1::Fit fit = Fit("y ~ x + z", "t JOIN d USING (k)");

@@ -171,6 +171,8 @@ TEST_P(RandomFit, PooledTableIsTheUnionOfAllOwners) {
   }
   text_.pooled = {text_.from.find("pool") == std::string::npos ? "t1" : "pool"};
   SCOPED_TRACE(text_.formula + " FROM " + text_.from + " WHERE " + text_.where + " WEIGHTS " + text_.weights);
+  // Tables this small are sometimes alike in the columns that the model uses.
+  if (ErrorOf([&] { FitFiles(files_, text_); }).find("is the same at") != std::string::npos) GTEST_SKIP();
   const std::optional<v1::Fit> fit = Fit(text_);
   const std::vector<Path> apart = files_;
   for (Path& file : files_) {
