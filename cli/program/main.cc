@@ -2,6 +2,7 @@
 #include <malloc.h>
 
 #include "cli/program/commands.h"
+#include "common/base/interruption.h"
 
 int main(int argc, char** argv) {
   // This process is brief, so memory that it frees is kept, and need not be faulted in again.
@@ -9,6 +10,7 @@ int main(int argc, char** argv) {
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // What follows `sim ... --` is another program's command line.
   const bool is_sim = argc > 1 && std::string_view(argv[1]) == "sim";
+  if (!is_sim) covey::CleanUpIfInterrupted();
   char** end = is_sim ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
   return covey::RunProgram("covey", "Regressions and bandits over databases that stay with their owners",
                            static_cast<int>(end - argv), argv, [&](CLI::App& app) {

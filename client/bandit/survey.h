@@ -1,4 +1,4 @@
-// The tables of a file, and what its arms are like, for defining a bandit.
+// What the arms in a file are like, for defining a bandit.
 #pragma once
 
 #include "client/data/schema.h"

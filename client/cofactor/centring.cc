@@ -58,20 +58,12 @@ void ShiftVariable(const Layout& layout, int variable, double centre, Fixed* fol
   }
 }
 
-// Every block's columns that have rows, less the first level of a category whose absence another block stands for.
+// Every block's columns that are not all zero.
 std::vector<Regressor> SpanningColumns(const Layout& layout, std::span<const Fixed> sums) {
-  const std::vector<Block>& blocks = layout.basis().blocks();
   std::vector<Regressor> columns;
-  for (int i = 0; i < Size(blocks); ++i) {
-    const Indices redundant = Filter(Iota(Size(blocks[i].categories)), [&](int place) {
-      Block smaller = blocks[i];
-      smaller.categories.erase(smaller.categories.begin() + place);
-      return Contains(blocks, smaller);
-    });
+  for (int i = 0; i < layout.basis().size(); ++i) {
     for (int cell = 0; cell < layout.CellsOf(i, i).size(); ++cell) {
-      const Indices levels = layout.CellsOf(i, i).LevelsOf(cell);
-      const bool is_reference = std::ranges::any_of(redundant, [&](int place) { return levels[place] == 0; });
-      if (!is_reference && !sums[layout.Offset(i, i) + cell].IsZero()) columns.push_back({i, levels});
+      if (!sums[layout.Offset(i, i) + cell].IsZero()) columns.push_back({i, layout.CellsOf(i, i).LevelsOf(cell)});
     }
   }
   return columns;
@@ -145,10 +137,15 @@ void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> 
   }
 }
 
-bool IsIllConditioned(const v1::Model& model, const LocalSums& local, bool exact_counts) {
+bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSums& local, bool exact_counts) {
   if (local.rows == 0) return false;
   const bool has_categories = std::ranges::any_of(model.factors(), &v1::Factor::category);
   if (has_categories && (!exact_counts || local.rows > 0x1p53)) return true;
+
+  // A number's columns for each level add up to the number's own. In doubles they would miss it by a rounding error,
+  // which could pass for data in a level that only other owners have.
+  const auto is_mixed = [](const Block& block) { return !block.variables.empty() && !block.categories.empty(); };
+  if (std::ranges::any_of(basis.blocks(), is_mixed)) return true;
 
   // What is too large to examine counts as ill-conditioned.
   const v1::Levels levels = NameLevels(model, local, 0);
@@ -163,9 +160,7 @@ bool IsIllConditioned(const v1::Model& model, const LocalSums& local, bool exact
   }
 
   const std::vector<Regressor> spanning = SpanningColumns(*layout, sums);
-  const auto is_count = [&](const Regressor& column) {
-    return layout->basis().blocks()[column.block].variables.empty();
-  };
+  const auto is_count = [&](const Regressor& column) { return basis.blocks()[column.block].variables.empty(); };
   const std::vector<Regressor> counts = Filter(spanning, is_count);
   std::vector<Regressor> columns = Map(Layout::SparseOrder(counts), [&](int place) { return counts[place]; });
   Append(columns, Filter(spanning, std::not_fn(is_count)));

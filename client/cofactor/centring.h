@@ -20,6 +20,6 @@ void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> 
 
 // Whether sums in doubles may have lost digits that matter, because some column is nearly explained by the others.
 // `exact_counts` says that no row has a weight, so that columns of indicators are free of error.
-bool IsIllConditioned(const v1::Model& model, const LocalSums& local, bool exact_counts);
+bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSums& local, bool exact_counts);
 
 }  // namespace covey

@@ -113,7 +113,7 @@ LocalSums Shard::SumUp(v1::Engine engine, const Snapshot& snapshot, const StandI
   std::optional<Relations> relations;
   if (engine != v1::ENGINE_SQL) relations.emplace(plan, snapshot, options_.reading);
   LocalSums local = relations ? SumOverJoin<double>(plan, *relations, centres) : RunPlainSql(database, plan, centres);
-  if (!IsIllConditioned(model_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
+  if (!IsIllConditioned(model_, *basis_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
     return local;
   if (relations) return SumOverJoin<Precise>(plan, *relations, MeansOverJoin(*basis_, local));
   // Plain SQL has only doubles. Better centres mend some cases, and the rest are refused later.

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "common/base/error.h"
+#include "common/base/interruption.h"
 
 namespace covey {
 
@@ -77,11 +78,13 @@ TemporaryFolder::TemporaryFolder() {
   std::string name = std::filesystem::temp_directory_path() / "covey-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) FailOn("make", name);
   path_ = name;
+  RemoveIfInterrupted(path_, true);
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
+  RemoveIfInterrupted(path_, false);
 }
 
 }  // namespace covey

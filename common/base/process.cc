@@ -15,7 +15,11 @@ namespace {
 sigset_t SignalSet(bool with_child) {
   sigset_t set;
   sigemptyset(&set);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&set, signal);
+  sigaddset(&set, SIGINT);
+  sigaddset(&set, SIGTERM);
+  // Under nohup, a hang-up stays ignored.
+  struct sigaction on_hang_up {};
+  if (sigaction(SIGHUP, nullptr, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN) sigaddset(&set, SIGHUP);
   if (with_child) sigaddset(&set, SIGCHLD);
   return set;
 }

@@ -65,8 +65,6 @@ std::vector<DesignColumn> Design(const v1::Model& model, const Layout& layout, c
         if (std::exchange(constant_spanned, true) && coding == Coding::kContrasts &&
             RestIsSpanned(model, term, factor)) {
           DropReference(model.factors(factor), factor, layout, levels);
-        } else {
-          for (DesignColumn& column : columns) column.has_every_level = true;
         }
       }
       if (design.size() + columns.size() * levels.size() > limits::kTerms) {

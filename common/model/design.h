@@ -12,8 +12,7 @@ struct DesignColumn {
   Regressor regressor;
   v1::Feature feature;
   std::string name;
-  int term;                      // -1 for the intercept.
-  bool has_every_level = false;  // Of some category, so that its term's columns add up to one without it.
+  int term;  // -1 for the intercept.
 };
 
 enum class Coding { kContrasts, kEveryLevel };

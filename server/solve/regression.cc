@@ -34,12 +34,6 @@ Regression::Regression(const v1::Model& model, const Layout& layout, const Count
     const double as_factorised = centres_.back() == 0 ? raw : Rounded(about_mean(1, 1));
     floors_.push_back(raw > 0 ? std::max({1e-18 * spreads_.back(), 1e-26 * as_factorised, 1e-31 * raw}) : HUGE_VAL);
   }
-  // An owner judges the precision that it needs with one level left out. With all of them, a column may be exactly the
-  // difference of others, and show only a double's rounding error.
-  for (int j = 0; j < size(); ++j) {
-    const bool has_numbers = !layout.basis().blocks()[columns_[j].block].variables.empty();
-    if (design_[j].has_every_level && has_numbers) floors_[j] = std::max(floors_[j], 1e-12 * spreads_[j]);
-  }
   gram_ = layout.Gram<Precise>(total, columns_, centres_);
 }
 

@@ -124,6 +124,14 @@ TEST_F(Models, ALevelThatTheOthersAddUpToIsAliased) {
   FlatJoin(fit, {file_}).ExpectLeastSquares();
 }
 
+TEST_F(Models, ASlopeIsAliasedIfOnlyAnotherOwnerHasTheLevelInWhichItIsConstant) {
+  const std::vector files = {Sql("a.db", SampleTable(1) + "DELETE FROM t WHERE g = 'a'"),
+                             Sql("b.db", SampleTable(2) + "UPDATE t SET x = 0.3 WHERE g = 'a'")};
+  const v1::Fit fit = FitFiles(files, {"y ~ x*g", "t"});
+  EXPECT_TRUE(std::isnan(TermOf(fit, "x:g[c]").estimate()));
+  FlatJoin(fit, files).ExpectLeastSquares();
+}
+
 TEST_F(Models, F3AGapInADimensionRemovesAllItsFacts) {
   Sql("one.db", "UPDATE t SET k = (k + 2) / 3; UPDATE d SET z = NULL WHERE k = 5");
   const v1::Fit fit = Fit("y ~ x + z", "t JOIN d USING (k)");

@@ -1,4 +1,5 @@
 // The commands that need no set-up, and the manual's examples.
+#include <csignal>
 #include <regex>
 
 #include "tests/support/live_federation.h"
@@ -50,6 +51,19 @@ TEST_F(Commands, SimPassesOnOutputAndStatusAndCleansUp) {
   EXPECT_EQ(outcome.status, 7);
   EXPECT_THAT(outcome.out, HasSubstr("58 at 1 owner"));
   EXPECT_THAT(outcome.err, HasSubstr("no such table: main.gone"));
+  EXPECT_TRUE(std::filesystem::is_empty(At("tmp")));
+}
+
+TEST_F(Commands, AnInterruptedCommandLeavesNoTemporaryFolder) {
+  Ok("mkdir tmp; printf 'id,f\\n1,1\\n' > arms.csv; printf 'f\\n1\\n' > theta.csv");
+  const auto command =
+      Start("long", "env TMPDIR=$PWD/tmp covey bandit simulate --arms arms.csv --theta theta.csv --rounds 99999999");
+  ASSERT_TRUE(Eventually([&] {
+    return !Ok("find tmp -ignore_readdir_race -name arms.db -size +40k").empty() &&
+           Ok("find tmp -ignore_readdir_race -name '*-journal'").empty();
+  }));
+  command->Signal(SIGTERM);
+  EXPECT_EQ(command->Wait(), 128 + SIGTERM);
   EXPECT_TRUE(std::filesystem::is_empty(At("tmp")));
 }
 
