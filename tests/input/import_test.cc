@@ -29,8 +29,7 @@ TEST_F(Importing, EveryWayOfSavingGivesTheSameTable) {
   for (const char* saved : {
            "\xEF\xBB\xBF\"shop\";day;price\r\nKöln;13.04.2025;1,5\r\nLyon;03.11.2025;-1.234,5\r\nOslo;;\r\n;;\r\n",
            "Prices in week 12\n\nshop,day,price\nKöln,4/13/25,1.5\n\nLyon,11/3/25,\"-1,234.5\"\nOslo,NA,N/A",
-           "Prices,,\nMade by:,till "
-           "4,\n,,\nshop,day,price,\nKöln,2025-04-13,1.5,\nLyon,2025-11-03,-1234.5,\nOslo,,?,\n",
+           "Prices,,\nBy:,me,\n,,\nshop,day,price,\nKöln,2025-04-13,1.5,\nLyon,2025-11-03,-1234.5,\nOslo,,?,\n",
            "shop,day,price\nKöln,13 Apr 2025,$1.50\nLyon,\"November 3, 2025\",\"($1,234.5)\"\nOslo,,\n",
            " shop \tday\t price\rKöln \t13/04/2025\t 15e-1\rLyon\t03/11/2025\t\u22121 234.5\rOslo\t\t.\r",
            "shop,day,price\n,,EUR\nKöln,2025-04-13,1.5\nLyon,2025-11-03,1234.5-\nOslo,,#DIV/0!\nTotal,,-1233\n",
