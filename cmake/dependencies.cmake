@@ -8,6 +8,7 @@ find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
 pkg_check_modules(RPC REQUIRED grpc++ protobuf absl_flat_hash_map sqlite3)
@@ -32,7 +33,7 @@ endfunction()
 set(rpc_libraries ${RPC_STATIC_LIBRARIES})
 list(REMOVE_DUPLICATES rpc_libraries)
 list(REMOVE_ITEM rpc_libraries ssl crypto dl m rt pthread atomic)
-covey_import(covey::libraries ${rpc_libraries} qd gfshare csv)
+covey_import(covey::libraries grpc++_reflection ${rpc_libraries} qd gfshare csv)
 target_link_libraries(covey::libraries INTERFACE OpenSSL::SSL Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Its headers alone; common/numeric/kernels.cc says why.

@@ -63,6 +63,20 @@ CREATE TABLE batches (
 ) WITHOUT ROWID;
 CREATE TABLE removed (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
+-- name: Version2
+ALTER TABLE batches ADD COLUMN stamp INTEGER NOT NULL DEFAULT 0;  -- See covey.v1.BanditState.
+
+-- At the coordinator: the totals after each sync, or after some of the updates in global mode.
+CREATE TABLE marks (
+  bandit  INTEGER NOT NULL REFERENCES bandits ON DELETE CASCADE,
+  number  INTEGER NOT NULL,
+  at      INTEGER NOT NULL,
+  pulls   REAL NOT NULL,
+  reward  REAL NOT NULL,
+  devices INTEGER NOT NULL,
+  PRIMARY KEY (bandit, number)
+) WITHOUT ROWID;
+
 -- name: Score
 -- The mean and the width of each of some arms.
 SELECT covey_score(posterior, ?3, ?4, ?5) FROM posteriors WHERE bandit = ?1 AND learner = ?2
@@ -164,7 +178,18 @@ INSERT INTO days VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET pulls = pulls
 SELECT day, pulls, reward FROM days WHERE bandit = ?1 ORDER BY day
 
 -- name: Batch
-SELECT batch FROM batches WHERE bandit = ?1 AND device = ?2
+SELECT batch, stamp FROM batches WHERE bandit = ?1 AND device = ?2
 
 -- name: SetBatch
-INSERT OR REPLACE INTO batches VALUES (?1, ?2, ?3)
+INSERT OR REPLACE INTO batches VALUES (?1, ?2, ?3, ?4)
+
+-- name: AddMark
+INSERT INTO marks
+SELECT ?1, (SELECT coalesce(max(number), 0) + 1 FROM marks WHERE bandit = ?1), unixepoch(), total(pulls), total(reward), ?2
+FROM days WHERE bandit = ?1
+
+-- name: PruneMarks
+DELETE FROM marks WHERE bandit = ?1 AND number <= (SELECT max(number) FROM marks WHERE bandit = ?1) - 1000
+
+-- name: Marks
+SELECT at, pulls, reward, devices FROM marks WHERE bandit = ?1 ORDER BY number

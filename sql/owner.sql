@@ -25,6 +25,29 @@ CREATE INDEX jobs_by_id ON jobs (id);
 -- The masked sums that this owner has taken part in, so that none is replayed.
 CREATE TABLE rounds (round BLOB PRIMARY KEY) WITHOUT ROWID;
 
+-- name: Version2
+-- The link to the coordinator. covey.v1.Reply.Hello explains the tickets.
+CREATE TABLE link (
+  ticket      INTEGER NOT NULL,
+  next_ticket INTEGER NOT NULL,  -- 0 once the coordinator has taken it.
+  trouble     TEXT NOT NULL,     -- Empty while the link is up.
+  since       INTEGER NOT NULL
+);
+INSERT INTO link VALUES (0, 0, 'it has not dialled yet', unixepoch());
+
+-- name: Tickets
+UPDATE link SET next_ticket = iif(next_ticket, next_ticket, ((ticket >> 32) + 1) << 32 | (random() & 0xFFFFFFFF))
+RETURNING ticket, next_ticket
+
+-- name: LinkIsUp
+UPDATE link SET ticket = next_ticket, next_ticket = 0, trouble = '', since = unixepoch()
+
+-- name: LinkIsDown
+UPDATE link SET trouble = ?1, since = iif(trouble = '', unixepoch(), since)
+
+-- name: Link
+SELECT trouble, since FROM link
+
 -- name: AddJob
 INSERT INTO jobs (id, at, analyst, request, reads) VALUES (?1, unixepoch(), ?2, ?3, ?4) RETURNING number
 

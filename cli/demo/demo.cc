@@ -139,6 +139,11 @@ void WriteShops(const Path& folder) {
   MakeShops(ShopFiles(folder));
 }
 
+void WriteShop(const Path& file, int shop) {
+  if (std::filesystem::exists(file)) Fail("{} exists; choose another file", file.string());
+  MakeShop(file, shop);
+}
+
 void RunDemo() {
   const TemporaryFolder folder;
   const std::vector<Path> files = ShopFiles(folder.path());

@@ -9,5 +9,7 @@ void RunDemo();
 
 // Only writes those shops' files.
 void WriteShops(const Path& folder);
+// Writes the file of one more shop of the same kind, for each number another.
+void WriteShop(const Path& file, int shop);
 
 }  // namespace covey

@@ -30,6 +30,8 @@ inline void AddFilesOption(CLI::App& command, Target& target) {
 void DefineQueryCommands(CLI::App& app);
 // show, refit, export and predict.
 void DefineResultCommands(CLI::App& app);
+// jobs, cancel and dashboard.
+void DefineJobCommands(CLI::App& app);
 // invite, login, owners, analysts and revoke.
 void DefineMemberCommands(CLI::App& app);
 void DefineBanditCommands(CLI::App& app);
@@ -47,6 +49,7 @@ struct SolverText {
   uint32_t fm = 0;
 };
 
-void PrintFit(const v1::Fit& fit, bool json);
+// A fit, a summary or a plan.
+void PrintResult(const v1::Event& result, bool json);
 
 }  // namespace covey

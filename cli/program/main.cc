@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
                                  ->trigger_on_parse();
                              covey::DefineQueryCommands(app);
                              covey::DefineResultCommands(app);
+                             covey::DefineJobCommands(app);
                              covey::DefineBanditCommands(app);
                              covey::DefineMemberCommands(app);
                              covey::DefineTrialCommands(app, {std::min(end + 1, argv + argc), argv + argc});

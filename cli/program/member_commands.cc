@@ -1,6 +1,7 @@
 #include "cli/program/commands.h"
 #include "cli/report/listings.h"
 #include "common/base/json.h"
+#include "common/link/address.h"
 #include "common/link/channel.h"
 
 namespace covey {
@@ -11,6 +12,9 @@ struct MemberOptions : CommonOptions {
   std::string role = "owner";
   uint32_t uses = 1;
   std::string expires = "7d";
+  bool replace = false;
+  std::string address;
+  std::string proxy;
 };
 
 void Invite(const MemberOptions& options) {
@@ -19,6 +23,8 @@ void Invite(const MemberOptions& options) {
   invitation.set_role(options.role);
   invitation.set_uses(options.uses);
   invitation.set_seconds(ParseDuration(options.expires));
+  invitation.set_replace(options.replace);
+  invitation.set_address(options.address);
   CheckName(options.name);
   const std::string token = Remote(options.target.profile).Invite(invitation);
   options.json ? PrintJson({{"token", token}}) : fmt::print("{}\n", token);
@@ -33,7 +39,9 @@ void Login(const MemberOptions& options) {
   // The file is tried before the token is spent.
   WritePrivateFile(file, "");
   std::filesystem::remove(file);
-  const Profile profile = Enrol(token);
+  Profile profile = ProfileFor(token);
+  if (!options.proxy.empty()) Proxy::Parse(profile.proxy = options.proxy);
+  Enrol(token, profile);
   profile.Write(file);
   fmt::print("Enrolled as {}. Use it with:  export COVEY_PROFILE={}\n", Printable(profile.name),
              ShellWord(std::filesystem::absolute(file).string()));
@@ -50,14 +58,23 @@ void DefineMemberCommands(CLI::App& app) {
                    "Not an owner, but an analyst, or an application that may only choose and reward");
   invite->add_option("--uses", of_invite->uses, "How many may enrol with it")->capture_default_str();
   invite->add_option("--expires", of_invite->expires, "After how long, such as 12h")->capture_default_str();
+  invite
+      ->add_flag("--replace", of_invite->replace,
+                 "For a member that has lost its key: the old one stops working once this is used")
+      ->excludes("--uses");
+  invite->add_option("--address", of_invite->address,
+                     "The HOST:PORT that it is to dial, if not the coordinator's first");
 
   const auto [login, of_login] =
       AddAnalystCommand<MemberOptions>(app, "login", "Turn an analyst's or application's token into a profile", Login);
   login->add_option("token", of_login->name, "The token")->required();
+  login->add_option("--proxy", of_login->proxy, "An HTTP proxy for this and every later call: http://HOST:PORT");
 
   for (const bool owners : {true, false}) {
     const std::string name = owners ? "owners" : "analysts";
     AddAnalystCommand<CommonOptions>(app, name, "List the " + name, [owners](const CommonOptions& options) {
+      // Asking for their tables brings the hashes of their policies up to date.
+      if (owners) Session(options.target).ListCatalogs();
       PrintMembers(Remote(options.target.profile).Members(), owners, options.json);
     });
   }

@@ -12,14 +12,30 @@ struct QueryOptions : CommonOptions {
   std::vector<std::string> columns;
   std::string by;
   bool sql = false;
+  bool wait = false;
+  bool detach = false;
+  std::string deadline;
 };
+
+void RunJob(const QueryOptions& options, Session& session, v1::Task task) {
+  task.set_wait(options.wait);
+  if (!options.deadline.empty()) task.set_deadline(ParseDuration(options.deadline));
+  if (options.detach) {
+    const std::string id = Remote(options.target.profile).Submit(task);
+    return options.json ? PrintJson({{"id", id}}) : fmt::print("{}\n", id);
+  }
+  const v1::Event result = session.Run(task);
+  if (!options.sql || options.json) return PrintResult(result, options.json);
+  if (result.explanation().sql().empty()) Fail("the model is too wide for plain SQL; use fewer terms");
+  fmt::print("{}", result.explanation().sql());
+}
 
 void Fit(const QueryOptions& options) {
   Session session(options.target);
   v1::Task task;
   *task.mutable_fit()->mutable_options() = options.solver.Parse();
   *task.mutable_fit()->mutable_query() = ParseQuery(options.text, session.ListTables(), task.fit().options());
-  PrintFit(session.Run(task).fit(), options.json);
+  RunJob(options, session, task);
 }
 
 void Explain(const QueryOptions& options) {
@@ -29,28 +45,25 @@ void Explain(const QueryOptions& options) {
   text.pooled.clear();
   v1::Task task;
   *task.mutable_explain() = ParseQuery(text, session.ListTables());
-  const v1::Explanation explanation = session.Run(task).explanation();
-  if (options.sql && explanation.sql().empty()) Fail("the model is too wide for plain SQL; use fewer terms");
-  if (options.json)
-    return PrintJson({{"plan", explanation.plan()}, {"width", explanation.width()}, {"sql", explanation.sql()}});
-  if (options.sql) return fmt::print("{}", explanation.sql());
-  fmt::print("{}\nWidth {:.3g}: {}.\n", Printable(explanation.plan(), /*keep_line_breaks=*/true), explanation.width(),
-             explanation.width() == 1
-                 ? "time is linear in the size of the tables"
-                 : fmt::format("tables of N rows take time N^{:.3g} at worst", explanation.width()));
+  RunJob(options, session, task);
 }
 
 void Summary(const QueryOptions& options) {
   Session session(options.target);
   v1::Task task;
   *task.mutable_summary() = ParseSummary(options.text, session.ListTables(), options.columns, options.by);
-  PrintSummary(session.Run(task).summary(), options.by, options.json);
+  RunJob(options, session, task);
 }
 
 void AddOwnerOptions(CLI::App& command, QueryOptions& options) {
   AddFilesOption(command, options.target);
   command.add_option("--owners", options.text.owners, "Ask only these owners")->delimiter(',')->allow_extra_args(false);
   command.add_option("--quorum", options.text.quorum, "How many owners are enough, such as 5 or 80%; by default, all");
+  command.add_flag("--wait", options.wait, "Hold the job until enough owners are online")->excludes("--db");
+  command.add_option("--deadline", options.deadline, "After how long the job fails, such as 10m; by default, 24h")
+      ->excludes("--db");
+  command.add_flag("--detach", options.detach, "Only start the job, and print its id for `covey show`")
+      ->excludes("--db");
   command.add_option("--engine", options.text.engine, "native, or sql for plain SQL with no registered function")
       ->check(CLI::IsMember({"native", "sql"}));
 }
@@ -79,7 +92,11 @@ void SolverText::AddTo(CLI::App& command) {
   command.add_option("--fm", fm, "Train a factorisation machine of this rank")->check(CLI::Range(1, 1000));
 }
 
-void PrintFit(const v1::Fit& fit, bool json) { json ? PrintJson(FitJson(fit)) : fmt::print("{}", FitText(fit)); }
+void PrintResult(const v1::Event& result, bool json) {
+  if (result.has_summary()) return PrintSummary(result.summary(), json);
+  if (result.has_explanation()) return PrintExplanation(result.explanation(), json);
+  json ? PrintJson(FitJson(result.fit())) : fmt::print("{}", FitText(result.fit()));
+}
 
 void DefineQueryCommands(CLI::App& app) {
   const auto [fit, of_fit] = AddAnalystCommand<QueryOptions>(app, "fit", "Fit a regression over a join", Fit);

@@ -25,6 +25,12 @@ struct ResultOptions : CommonOptions {
   ImportOptions reading;
 };
 
+void Show(const ResultOptions& options) {
+  v1::Task task;
+  task.set_show(options.id);
+  PrintResult(Session(options.target, options.id).Run(task), options.json);
+}
+
 void Refit(const ResultOptions& options) {
   Session session(options.target, options.id);
   v1::Task task;
@@ -32,7 +38,7 @@ void Refit(const ResultOptions& options) {
   refit.set_id(options.id);
   *refit.mutable_options() = options.solver.Parse();
   *refit.mutable_query() = ParseRefit(options.formula, session.Show(options.id), refit.options());
-  PrintFit(session.Run(task).fit(), options.json);
+  PrintResult(session.Run(task), options.json);
 }
 
 void Export(const ResultOptions& options) {
@@ -93,10 +99,10 @@ void PredictRows(const ResultOptions& options) {
 void DefineResultCommands(CLI::App& app) {
   const auto add = [&](const char* name, const char* description, void (*run)(const ResultOptions&)) {
     const auto added = AddAnalystCommand<ResultOptions>(app, name, description, run);
-    added.first->add_option("id", added.second->id, "The fit's id")->required();
+    added.first->add_option("id", added.second->id, "The id of the fit or job")->required();
     return added;
   };
-  add("show", "Print a fit again", [](const ResultOptions& options) { PrintFit(options.Load(), options.json); });
+  add("show", "Print a job's result, after waiting for it if need be", Show);
 
   const auto [refit, of_refit] = add("refit", "Solve again from a fit's stored sums, with no owner online", Refit);
   refit->add_option("formula", of_refit->formula, "Another label, or some of the terms; by default, the same formula");

@@ -10,6 +10,16 @@ struct SimOptions {
   bool open = false;
 };
 
+struct DemoOptions {
+  Path path;
+  int shop = -1;
+};
+
+void Demonstrate(const DemoOptions& options) {
+  if (options.path.empty()) return RunDemo();
+  options.shop < 0 ? WriteShops(options.path) : WriteShop(options.path, options.shop);
+}
+
 void Simulate(const SimOptions& options, const std::vector<std::string>& command) {
   const StopSignals signals;
   const Simulation simulation(options.files, {.open = options.open});
@@ -40,10 +50,13 @@ void DefineTrialCommands(CLI::App& app, const std::vector<std::string>& command)
   sim->add_option("files", of_sim->files, "A SQLite file for each owner; then, after --, a command to run")->required();
   sim->add_flag("--open", of_sim->open, "No limits and everything allowed, but still masked");
 
-  const auto [demo, folder] =
-      AddCommand<Path>(app, "demo", "Make up a chain of shops, and show a fit and a bandit across them",
-                       [](const Path& given) { given.empty() ? RunDemo() : WriteShops(given); });
-  demo->add_option("--write", *folder, "Only write the shops' files, north.db, south.db and west.db, into this folder");
+  const auto [demo, of_demo] = AddCommand<DemoOptions>(
+      app, "demo", "Make up a chain of shops, and show a fit and a bandit across them", Demonstrate);
+  CLI::Option* write = demo->add_option(
+      "--write", of_demo->path, "Only write the shops' files, north.db, south.db and west.db, into this folder");
+  demo->add_option("--shop", of_demo->shop, "Write only the shop with this number, and take --write as its file")
+      ->needs(write)
+      ->check(CLI::Range(0, 100'000));
 }
 
 }  // namespace covey

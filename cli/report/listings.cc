@@ -7,6 +7,7 @@
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/tls/certificates.h"
+#include "server/web/listings.h"
 
 namespace covey {
 
@@ -48,7 +49,8 @@ void PrintTables(const Catalogs& catalogs, bool json) {
        : fmt::print("{}", rows.empty() ? "No table is shared.\n" : Columns(rows, "lll"));
 }
 
-void PrintSummary(const v1::Event::Summary& summary, const std::string& by, bool json) {
+void PrintSummary(const v1::Event::Summary& summary, bool json) {
+  const std::string& by = summary.by();
   const auto figure = [](double number) { return std::isnan(number) ? "" : fmt::format("{:.7g}", number); };
   Json listed = Json::array();
   std::vector<std::vector<std::string>> rows = {{"column", by, "count", "missing", "sum", "mean", "std. dev."}};
@@ -68,25 +70,42 @@ void PrintSummary(const v1::Event::Summary& summary, const std::string& by, bool
   json ? PrintJson({{"columns", listed}}) : fmt::print("{}", Columns(rows, "llrrrrr"));
 }
 
+void PrintExplanation(const v1::Explanation& explanation, bool json) {
+  if (json)
+    return PrintJson({{"plan", explanation.plan()}, {"width", explanation.width()}, {"sql", explanation.sql()}});
+  fmt::print("{}\nWidth {:.3g}: {}.\n", Printable(explanation.plan(), /*keep_line_breaks=*/true), explanation.width(),
+             explanation.width() == 1
+                 ? "time is linear in the size of the tables"
+                 : fmt::format("tables of N rows take time N^{:.3g} at worst", explanation.width()));
+}
+
+void PrintJobs(const v1::Jobs& jobs, bool json) {
+  if (json) return PrintJson({{"jobs", Map(jobs.jobs(), JobJson)}});
+  std::vector<std::vector<std::string>> rows = {{"id", "state", "began (UTC)", "seconds", "analyst", "what"}};
+  for (const v1::Jobs::Job& job : jobs.jobs()) {
+    rows.push_back({job.id(), job.state(), Timestamp(job.began()), fmt::format("{:.1f}", job.seconds()), job.analyst(),
+                    job.what()});
+    if (!job.detail().empty()) rows.push_back({"", "", "", "", "", job.detail().substr(0, job.detail().find('\n'))});
+  }
+  fmt::print("{}", jobs.jobs().empty() ? "No jobs.\n" : Columns(rows, "rllrll"));
+}
+
 void PrintMembers(const v1::Members& members, bool owners, bool json) {
   Json listed = Json::array();
-  std::vector<std::vector<std::string>> rows = {{"name", "state", "last contact (UTC)", "version"}};
+  std::vector<std::vector<std::string>> rows = {{"name", "state", "last contact (UTC)", "version", "policy"}};
   if (!owners) rows = {{"name", "role"}};
   for (const v1::Members::Member& member : members.members()) {
     if ((member.role() == role::kOwner) != owners) continue;
     if (owners) {
-      listed.push_back({{"name", member.name()},
-                        {"online", member.online()},
-                        {"last_contact", Timestamp(member.last_seen())},
-                        {"version", member.version()}});
-      rows.push_back(
-          {member.name(), member.online() ? "online" : "offline", Timestamp(member.last_seen()), member.version()});
+      listed.push_back(OwnerJson(member));
+      rows.push_back({member.name(), member.online() ? "online" : "offline", Timestamp(member.last_seen()),
+                      member.version(), member.policy(), member.warning()});
     } else {
       listed.push_back({{"name", member.name()}, {"role", member.role()}});
       rows.push_back({member.name(), member.role()});
     }
   }
-  json ? PrintJson({{owners ? "owners" : "analysts", listed}}) : fmt::print("{}", Columns(rows, "llll"));
+  json ? PrintJson({{owners ? "owners" : "analysts", listed}}) : fmt::print("{}", Columns(rows, "llllll"));
 }
 
 }  // namespace covey

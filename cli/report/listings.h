@@ -7,7 +7,9 @@
 namespace covey {
 
 void PrintTables(const Catalogs& catalogs, bool json);
-void PrintSummary(const v1::Event::Summary& summary, const std::string& by, bool json);
+void PrintSummary(const v1::Event::Summary& summary, bool json);
+void PrintExplanation(const v1::Explanation& explanation, bool json);
+void PrintJobs(const v1::Jobs& jobs, bool json);
 // `owners` chooses between the owners and all other members.
 void PrintMembers(const v1::Members& members, bool owners, bool json);
 

@@ -16,6 +16,7 @@ class OwnFiles : public Venue {
 
   bool masked() const override { return false; }
   Catalogs ListCatalogs() override { return catalogs_; }
+  bool IsOnline(const std::string& /*owner*/) override { return true; }
   Job Begin() override;
   void Report(const v1::Progress& progress) override { report_(progress); }
   void Save(const v1::Fit& fit, const v1::Totals& totals) override;

@@ -17,15 +17,6 @@ void ProgressLine::Update(const v1::Progress& progress) {
   activities_[progress.owner()] = progress.activity();
 }
 
-std::string ProgressLine::Line() const {
-  std::map<std::string, std::vector<std::string>> owners;
-  for (const auto& [owner, activity] : activities_) owners[activity].push_back(owner);
-  const auto parts = Map(owners, [](const auto& entry) {
-    return entry.second[0].empty() ? entry.first : Listing(entry.second) + ": " + entry.first;
-  });
-  return Printable(Join(parts, "; "));
-}
-
 // A terminal gets one line that is rewritten, and a log gets a line for each change.
 void ProgressLine::Show(const std::stop_token& stop) {
   const bool terminal = isatty(STDERR_FILENO) != 0;
@@ -34,7 +25,7 @@ void ProgressLine::Show(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   for (int seconds = 1; !stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); });
        ++seconds) {
-    const std::string line = Line();
+    const std::string line = InOneLine(activities_);
     if (terminal) {
       fmt::print(stderr, "\r\033[K\033[?7l{} s  {}\033[?7h", seconds, line);
     } else if (line != shown) {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "covey/v1/fit.pb.h"
+#include "server/analysis/analysis.h"
 
 namespace covey {
 
@@ -18,10 +19,9 @@ class ProgressLine {
 
  private:
   void Show(const std::stop_token& stop);
-  std::string Line() const;
 
   std::mutex mutex_;
-  std::map<std::string, std::string> activities_;  // By owner; under mutex_.
+  Activities activities_;  // Under mutex_.
   std::jthread thread_;
 };
 

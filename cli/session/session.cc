@@ -66,7 +66,9 @@ Tables Session::ListTables() {
 v1::Fit Session::Show(const std::string& id) {
   v1::Task task;
   task.set_show(id);
-  return Run(task).fit();
+  const v1::Event result = Run(task);
+  if (!result.has_fit()) Fail("job {0} is no fit; `covey show {0}` prints it", id);
+  return result.fit();
 }
 
 }  // namespace covey

@@ -8,6 +8,7 @@
 
 #include "cli/session/own_files.h"
 #include "cli/session/remote.h"
+#include "client/daemon/join.h"
 #include "client/data/schema.h"
 #include "client/job/home.h"
 #include "client/policy/sharing.h"
@@ -44,7 +45,7 @@ Simulation::Simulation(const std::vector<Path>& files, const Options& options)
     : options_(options), owners_(OwnerNames(files)) {
   const auto catalogs = Map(files, ReadCatalog);
   const int port = FreePort();
-  Authority::Create(folder_ / "coordinator", fmt::format("127.0.0.1:{}", port));
+  Authority::Create(folder_ / "coordinator", {fmt::format("127.0.0.1:{}", port)});
   Start("covey-server", folder_ / "coordinator");
   WaitUntil([&] { return IsListening(port); });
 
@@ -56,7 +57,7 @@ Simulation::Simulation(const std::vector<Path>& files, const Options& options)
     invitation.set_role(std::string(role::kOwner));
     invitation.set_uses(1);
     invitation.set_seconds(600);
-    JoinFederation(remote.Invite(invitation), home(owner), files[owner]);
+    JoinFederation({remote.Invite(invitation), home(owner), files[owner]});
     Policy::Edit(Home(home(owner)).policy(), [&](Policy& policy) {
       if (options.open) return ShareOpenly(policy, files[owner]);
       Share(policy, files[owner], TableNames(catalogs[owner]), {});
@@ -75,8 +76,10 @@ Path Simulation::profile() const { return Authority::AdminProfile(folder_ / "coo
 
 void Simulation::Start(const char* program, const Path& folder) {
   const std::vector<std::string> command = {options_.programs / program, "run", "--dir", folder};
-  children_.emplace_back(std::piecewise_construct, std::tuple(folder / "log"),
-                         std::tuple(command, Child::Options{folder / "log"}));
+  // Settings that are meant for a real service must not reach these.
+  const Child::Options options{
+      folder / "log", {"COVEY_SETTINGS=", "COVEY_LISTEN=", "COVEY_DASHBOARD=", "COVEY_SOCKET=", "COVEY_SOCKET_GROUP="}};
+  children_.emplace_back(std::piecewise_construct, std::tuple(folder / "log"), std::tuple(command, options));
 }
 
 void Simulation::WaitUntil(const std::function<bool()>& ready) {

@@ -1,5 +1,7 @@
 #include "client/bandit/bandit_job.h"
 
+#include <cstring>
+
 #include "client/policy/rules.h"
 #include "common/base/process.h"
 
@@ -9,10 +11,14 @@ namespace {
 using algebra::Plus;
 
 // Drops the frozen batch once the coordinator says that it has counted it.
-void SettleBatch(Bandit& bandit, uint64_t counted, bool is_new) {
+void SettleBatch(Bandit& bandit, const v1::BanditState& record, bool is_new) {
+  const uint64_t counted = record.batch();
   v1::BanditState& state = bandit.state();
   const std::vector<double> nothing(algebra::SumsSize(bandit.features().size()));
-  const bool expected = is_new || counted == state.batch() || (counted == state.batch() + 1 && state.frozen());
+  // A backup may have been taken between two freezes of one batch, and then holds as unsent what the second one sent.
+  const bool is_frozen_batch =
+      counted == state.batch() + 1 && state.frozen() && (record.stamp() == 0 || record.stamp() == state.stamp());
+  const bool expected = is_new || counted == state.batch() || is_frozen_batch;
   if (!expected) {
     LogWarning(
         fmt::format("{}: the coordinator has counted batch {}, and this device has reached {}, so one of them was "
@@ -32,7 +38,7 @@ void SettleBatch(Bandit& bandit, uint64_t counted, bool is_new) {
 void TakeInLocal(Bandit& bandit, const v1::BanditRecord& record, bool is_new) {
   Learner& learner = bandit.learner();
   bandit.AgeTo(record.state().epoch());
-  SettleBatch(bandit, record.state().batch(), is_new);
+  SettleBatch(bandit, record.state(), is_new);
   learner.CopyFrom(record);
   learner.Restart(/*recentre=*/true);
   bandit.state().set_synced_log_det(learner.Header().log_det);
@@ -91,7 +97,7 @@ v1::Reply BanditJob::Answer(const v1::Request& request) {
                                        "a step of the other mode");
                           if (asked.has_bid()) *answer.mutable_bids() = Bid(asked.bid(), bandit);
                           if (asked.has_claim()) *answer.mutable_claimed() = Claim(asked.claim(), bandit);
-                          if (asked.has_freeze()) answer.set_frozen(Freeze(bandit));
+                          if (asked.has_freeze()) answer = Freeze(bandit);
                         });
   return reply;
 }
@@ -144,12 +150,15 @@ v1::BanditReply::Claimed BanditJob::Claim(const v1::BanditRequest::Claim& reques
 }
 
 // A batch that was frozen for a sync that failed goes again, with what has come since.
-uint64_t BanditJob::Freeze(Bandit& bandit) {
+v1::BanditReply BanditJob::Freeze(Bandit& bandit) {
   Learner& learner = bandit.learner();
   const std::vector<double> batch = Plus(learner.Sums(Learner::kFrozen), learner.Sums(Learner::kUnsent));
   learner.Put(Learner::kFrozen, batch);
   learner.Put(Learner::kUnsent, std::vector<double>(batch.size()));
   bandit.state().set_frozen(true);
+  uint64_t stamp = 0;
+  std::memcpy(&stamp, custody_.random(sizeof(stamp)).data(), sizeof(stamp));
+  bandit.state().set_stamp(stamp);
   const std::array counts = {std::ceil(batch[0] - 1e-9), batch[0] > 0 ? 1.0 : 0.0,
                              spec_.clicks() ? std::ceil(batch[1] - 1e-9) : 0};
   const auto to_fixed = [](double number) { return Fixed(number); };
@@ -157,7 +166,10 @@ uint64_t BanditJob::Freeze(Bandit& bandit) {
                   Contribution{Sha256(fmt::format("{} {}", bandit.state().epoch(), spec_.SerializeAsString())),
                                {Map(counts, to_fixed), Map(batch, to_fixed)}},
                   custody_.random);
-  return bandit.state().batch() + 1;
+  v1::BanditReply reply;
+  reply.set_frozen(bandit.state().batch() + 1);
+  reply.set_stamp(stamp);
+  return reply;
 }
 
 v1::SumReply BanditJob::Sum(const v1::SumRequest& request, const Policy& policy) {

@@ -21,7 +21,7 @@ class BanditJob {
   void TakeIn(const v1::BanditRecord& record);
   v1::BanditReply::Bids Bid(const v1::BanditRequest::Bid& request, Bandit& bandit);
   v1::BanditReply::Claimed Claim(const v1::BanditRequest::Claim& request, Bandit& bandit);
-  uint64_t Freeze(Bandit& bandit);
+  v1::BanditReply Freeze(Bandit& bandit);
   v1::SumReply Sum(const v1::SumRequest& request, const Policy& policy);
 
   Device& device_;

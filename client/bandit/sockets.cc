@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/link/call.h"
+#include "common/link/standard_services.h"
 #include "common/link/status.h"
 #include "covey/v1/application.grpc.pb.h"
 #include "covey/v1/bandit.grpc.pb.h"
@@ -62,7 +62,7 @@ class Sockets::Listener {
         folder_(FolderOf(socket), O_PATH),
         service_(device),
         admin_(device) {
-    grpc::EnableDefaultHealthCheckService(true);
+    OfferHealthAndReflection();
     grpc::ServerBuilder builder;
     builder.AddListeningPort(SocketAddress(folder_, socket), grpc::InsecureServerCredentials())
         .RegisterService(&service_);
@@ -105,21 +105,12 @@ Sockets::Sockets(const Home& home, Device& device, const Options& options) {
 
 Sockets::~Sockets() = default;
 
-SocketClient::SocketClient(const Path& socket)
-    : name_("unix:" + socket.string()),
-      folder_(FolderOf(socket), O_PATH),
-      channel_(grpc::CreateChannel(SocketAddress(folder_, socket), grpc::InsecureChannelCredentials())) {}
-
-v1::ChooseReply SocketClient::Choose(const v1::ChooseRequest& request) const {
-  return Call(channel_, name_, &v1::Bandits::Stub::Choose, request);
-}
-
-v1::RewardReply SocketClient::Reward(const v1::RewardRequest& request) const {
-  return Call(channel_, name_, &v1::Bandits::Stub::Reward, request);
-}
-
-v1::BanditReports SocketClient::Manage(const v1::BanditCommand& command) const {
-  return Call(channel_, name_, &v1::BanditAdmin::Stub::Manage, command);
+SocketClient::SocketClient(const Path& socket) : folder_(FolderOf(socket), O_PATH) {
+  // Otherwise it could be given a connection to whichever folder had this descriptor's number before.
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  channel_ = grpc::CreateCustomChannel(SocketAddress(folder_, socket), grpc::InsecureChannelCredentials(), arguments);
+  address_ = "unix:" + socket.string();
 }
 
 }  // namespace covey

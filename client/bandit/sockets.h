@@ -3,10 +3,7 @@
 #pragma once
 
 #include "client/bandit/device.h"
-
-namespace grpc {
-class Channel;
-}
+#include "common/link/bandit_client.h"
 
 namespace covey {
 
@@ -28,20 +25,12 @@ class Sockets {
 };
 
 // A caller's end of one of those sockets.
-class SocketClient {
+class SocketClient : public BanditClient {
  public:
   explicit SocketClient(const Path& socket);
 
-  v1::ChooseReply Choose(const v1::ChooseRequest& request) const;
-  v1::RewardReply Reward(const v1::RewardRequest& request) const;
-  v1::BanditReports Manage(const v1::BanditCommand& command) const;
-
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-
  private:
-  std::string name_;
   Descriptor folder_;
-  std::shared_ptr<grpc::Channel> channel_;
 };
 
 }  // namespace covey

@@ -2,6 +2,7 @@
 
 #include "client/cofactor/assemble.h"
 #include "common/base/limits.h"
+#include "common/base/resources.h"
 
 namespace covey {
 namespace {
@@ -153,7 +154,7 @@ bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSum
   std::optional<Layout> layout;
   std::vector<Fixed> sums;
   try {
-    layout.emplace(model, levels);
+    CheckMemory(2.0 * sizeof(Fixed) * static_cast<double>(layout.emplace(model, levels).size()));
     sums = layout->Unfolded(Scatter(*layout, local));
   } catch (const Error&) {
     return true;

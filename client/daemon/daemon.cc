@@ -10,6 +10,7 @@
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/process.h"
+#include "common/base/resources.h"
 #include "common/link/channel.h"
 #include "common/link/frames.h"
 #include "covey/v1/owner.grpc.pb.h"
@@ -19,20 +20,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr size_t kIdleBytes = 24 << 20;  // Past this, memory is handed back after each job.
+
 // One stream, from its hello to its end. Each request is answered on a thread of its own, so a long scan holds up no
 // other job.
 class Link {
  public:
-  Link(const Profile& profile, Owner& owner)
-      : address_(profile.address), owner_(owner), stub_(v1::Owner::NewStub(Dial(profile))) {}
+  Link(const Profile& profile, Owner& owner, Clock::duration ping)
+      : address_(profile.address), owner_(owner), stub_(v1::Owner::NewStub(Dial(profile, ping))) {}
 
   // Throws the reason for which the stream ended.
   void Run(const std::stop_token& stop) {
     const std::stop_callback cancel(stop, [this] { context_.TryCancel(); });
+    const v1::Reply hello = owner_.Hello();
     stream_ = stub_->Link(&context_);
-    v1::Reply hello;
-    hello.mutable_hello()->set_version(COVEY_VERSION);
-    *hello.mutable_hello()->mutable_catalog() = owner_.SharedCatalog();
     Send(hello);
     owner_.device().OnSyncWanted([this](const std::string& bandit) {
       const std::lock_guard lock(mutex_);
@@ -60,15 +61,22 @@ class Link {
  private:
   struct Work {
     std::string job;
-    uint32_t sequence;
+    uint64_t sequence;
     Clock::time_point start = Clock::now();
     bool done = false;
     std::jthread thread = {};
   };
 
   void Take(v1::Request request) {
-    if (!std::exchange(accepted_, true)) LogInfo("connected to " + address_);
-    if (request.has_end()) return owner_.End(request.job());
+    if (!std::exchange(accepted_, true)) {
+      owner_.audit().LinkIsUp();
+      LogInfo("connected to " + address_);
+    }
+    if (request.has_end()) {
+      owner_.End(request.job());
+      if (!request.job().empty() && ResidentBytes() > kIdleBytes) ReleaseMemory();
+      return;
+    }
     std::list<Work> finished;
     const std::lock_guard lock(mutex_);
     for (auto work = works_.begin(); work != works_.end();) {
@@ -76,9 +84,12 @@ class Link {
       if (current->done) finished.splice(finished.end(), works_, current);
     }
     ExpectOfPeer(works_.size() < size_t{4} * limits::kJobsAtOwner, "too many requests at once");
-    Work& work = works_.emplace_back(Work{request.job(), request.sequence()});
-    work.thread = std::jthread([this, &work, answer = owner_.Accept(std::move(request))] {
-      Send(answer());
+    Work next{request.job(), request.sequence()};
+    std::function<v1::Reply()> answer = owner_.Accept(std::move(request));
+    if (!answer) return;
+    Work& work = works_.emplace_back(std::move(next));
+    work.thread = std::jthread([this, &work, answer = std::move(answer)]() mutable {
+      Send(std::exchange(answer, nullptr)());
       const std::lock_guard done_lock(mutex_);
       work.done = true;
     });
@@ -140,9 +151,18 @@ class Link {
   bool idle_ = true;
 };
 
+void NoteTrouble(Owner& owner, const std::string& trouble) {
+  LogWarning(trouble + "; trying again");
+  try {
+    owner.audit().LinkIsDown(trouble);
+  } catch (const Error& error) {
+    LogWarning(error.what());
+  }
+}
+
 }  // namespace
 
-void StayLinked(const Home& home, Owner& owner, const std::stop_token& stop) {
+void StayLinked(const Home& home, Owner& owner, Clock::duration ping, const std::stop_token& stop) {
   constexpr std::chrono::duration<double> kFirstPause = 100ms;
   constexpr std::chrono::duration<double> kLongestPause = 10s;
   std::minstd_rand jitter(std::random_device{}());
@@ -150,15 +170,14 @@ void StayLinked(const Home& home, Owner& owner, const std::stop_token& stop) {
   for (auto pause = kFirstPause; !stop.stop_requested(); pause = std::min(1.5 * pause, kLongestPause)) {
     std::optional<Link> link;
     try {
-      link.emplace(FreshProfile(home.profile()), owner).Run(stop);
+      link.emplace(FreshProfile(home.profile()), owner, ping).Run(stop);
     } catch (const NotAccepted&) {
       throw;
     } catch (const Error& error) {
       if (stop.stop_requested()) return;
       const bool was_up = link && link->was_accepted();
       if (was_up) pause = kFirstPause;
-      if (std::exchange(last_reason, error.what()) != error.what() || was_up)
-        LogWarning(last_reason + "; trying again");
+      if (std::exchange(last_reason, error.what()) != error.what() || was_up) NoteTrouble(owner, last_reason);
     }
     link.reset();
     // A fleet that lost its coordinator must not come back all at once.

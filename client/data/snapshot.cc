@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "common/base/resources.h"
 #include "common/base/text.h"
 
 namespace covey {
@@ -32,7 +33,7 @@ class Snapshot::Attempts {
   void Run() {
     // Only the time between reads counts, so that a long read that comes to nothing does not use it up.
     for (int pauses = 0; pauses < 2500; ++pauses) {
-      Snapshot(access_, options_).ThrowIfCancelled();
+      Snapshot(access_, options_).ThrowIfStopped();
       const LiveFile file(access_.file);
       if (!file.UsesLog() ? InRollbackMode(file) : file.HasLog() ? WithLog(file) : WithoutLog(file)) return;
       std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -162,16 +163,16 @@ void Snapshot::Begin(std::unique_ptr<Database> database) {
   // A scan visits each page once, so a small cache, which stays in the processor's, is the fastest.
   database->Execute("BEGIN; PRAGMA main.schema_version; PRAGMA cache_size = -256");
   if (access_.may_read) sqlite3_set_authorizer(handle, Authorize, const_cast<DataAccess*>(&access_));
-  const auto must_stop = [](void* self) {
-    const auto& snapshot = *static_cast<const Snapshot*>(self);
-    return static_cast<int>(snapshot.access_.cancelled.stop_requested() || snapshot.IsOverdue());
-  };
-  sqlite3_progress_handler(handle, 20'000, must_stop, this);
+  database->Watch([this] {
+    ThrowIfStopped();
+    if (IsOverdue()) Fail("interrupted");
+  });
   connections_.push_back(std::move(database));
 }
 
-void Snapshot::ThrowIfCancelled() const {
+void Snapshot::ThrowIfStopped() const {
   if (access_.cancelled.stop_requested()) Fail("interrupted");
+  CheckMemory();
 }
 
 std::string FromSql(std::string_view table) { return "main." + SqlName(table) + " AS t"; }

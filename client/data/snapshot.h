@@ -36,7 +36,8 @@ class Snapshot {
 
   int readers() const { return Size(connections_); }
   Database& connection(int reader = 0) const { return *connections_[reader]; }
-  void ThrowIfCancelled() const;
+  // If the job is cancelled, or the process is out of memory.
+  void ThrowIfStopped() const;
 
  private:
   class Attempts;

@@ -24,11 +24,11 @@ Relations::Relations(const Plan& plan, const Snapshot& snapshot, Options options
 
 void Relations::Read(int node, int part, int reader, const BatchSink& sink) {
   const BatchSink watched = [&](const Batch& batch) {
-    snapshot_.ThrowIfCancelled();
+    snapshot_.ThrowIfStopped();
     sink(batch);
   };
   if (nodes_[node].is_cached) {
-    std::ranges::for_each(nodes_[node].cached[part], sink);
+    std::ranges::for_each(nodes_[node].cached[part], watched);
   } else if (nodes_[node].bag) {
     nodes_[node].bag->Enumerate(watched);
   } else {

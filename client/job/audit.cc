@@ -4,7 +4,7 @@
 
 namespace covey {
 
-Audit::Audit(const Path& file) : database_(OpenState(file, std::array{sql::owner::kVersion1})) {
+Audit::Audit(const Path& file) : database_(OpenState(file, std::array{sql::owner::kVersion1, sql::owner::kVersion2})) {
   database_->Run(sql::owner::kClearWaiting);
 }
 
@@ -41,6 +41,27 @@ void Audit::SetApproval(int64_t job, Approval approval) {
   database_->Run(sql::owner::kSetApproval, job, +approval);
 }
 
+std::pair<uint64_t, uint64_t> Audit::Tickets() {
+  const absl::MutexLock lock(&mutex_);
+  Transaction transaction(*database_);
+  Statement row = database_->Query(sql::owner::kTickets);
+  row.Step();
+  const std::pair<uint64_t, uint64_t> tickets(row.Integer(0), row.Integer(1));
+  row.Reset();
+  transaction.Commit();
+  return tickets;
+}
+
+void Audit::LinkIsUp() {
+  const absl::MutexLock lock(&mutex_);
+  database_->Run(sql::owner::kLinkIsUp);
+}
+
+void Audit::LinkIsDown(const std::string& trouble) {
+  const absl::MutexLock lock(&mutex_);
+  database_->Run(sql::owner::kLinkIsDown, trouble);
+}
+
 bool Audit::ClaimRound(const std::string& round) {
   const absl::MutexLock lock(&mutex_);
   Transaction transaction(*database_, Durability::kCrash);
@@ -60,6 +81,15 @@ std::vector<AuditEntry> ReadAudit(const Path& file, bool only_waiting, int limit
     }
   }
   return entries;
+}
+
+std::optional<LinkState> ReadLinkState(const Path& file) {
+  if (!std::filesystem::exists(file)) return std::nullopt;
+  Database database(file, Database::Access::kRead);
+  if (database.Integer("PRAGMA user_version") < 2) return std::nullopt;
+  Statement row = database.Query(sql::owner::kLink);
+  row.Step();
+  return LinkState{row.Text(0), row.Integer(1)};
 }
 
 }  // namespace covey

@@ -1,4 +1,4 @@
-// The record of what was asked of an owner, and of what left it.
+// The record of an owner's links, of what was asked of it, and of what left it.
 #pragma once
 
 #include <absl/synchronization/mutex.h>
@@ -38,6 +38,11 @@ class Audit {
   void Record(int64_t job, std::string_view what, size_t bytes, Durability survives);
   Approval ApprovalOf(int64_t job);
   void SetApproval(int64_t job, Approval approval);
+  // For a hello, stored before they are returned: the ticket, and the next one.
+  std::pair<uint64_t, uint64_t> Tickets();
+  void LinkIsUp();
+  void LinkIsDown(const std::string& trouble);
+
   // False if this round has been seen before.
   bool ClaimRound(const std::string& round);
 
@@ -48,5 +53,13 @@ class Audit {
 
 // The last `limit` jobs, or all if that is negative. It may be called while the daemon runs.
 std::vector<AuditEntry> ReadAudit(const Path& file, bool only_waiting, int limit = -1);
+
+struct LinkState {
+  std::string trouble;  // Empty while it is up.
+  int64_t since;
+};
+
+// As the daemon last stored it, if it has.
+std::optional<LinkState> ReadLinkState(const Path& file);
 
 }  // namespace covey

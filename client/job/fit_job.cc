@@ -2,6 +2,7 @@
 
 #include "client/policy/rules.h"
 #include "common/base/limits.h"
+#include "common/base/resources.h"
 #include "common/model/model.h"
 
 namespace covey {
@@ -21,6 +22,7 @@ v1::Reply FitJob::Answer(const v1::Request& request) {
     if (!Contains(from, stage)) Fail("a step of the job came twice or out of turn; run the job again");
     return to;
   };
+  const auto turn = request.has_pool() || request.has_compute() ? TurnAtCores() : std::unique_lock<std::mutex>();
   if (custody_) policy_ = custody_->policy();
   Stage next = Stage::kOver;
   v1::Reply reply;
@@ -109,7 +111,8 @@ void FitJob::Agree(const v1::Levels& levels) {
     ExpectOfPeer(std::adjacent_find(values.begin(), values.end(), std::not_fn(ValueOrder())) == values.end(),
                  "unsorted levels");
   }
-  layout_.emplace(shard_->model(), levels);
+  // The sums, their masked bytes, and the message and frames that carry those.
+  CheckMemory(4.0 * sizeof(Fixed) * static_cast<double>(layout_.emplace(shard_->model(), levels).size()));
   if (!custody_) return;
   const std::string subject = Sha256(Sha256(query_.SerializeAsString()) + Sha256(shard_->model().SerializeAsString()) +
                                      levels.SerializeAsString());

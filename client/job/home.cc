@@ -38,18 +38,4 @@ Home Home::Create(const Path& folder, const Path& data) {
   return Home(folder);
 }
 
-std::string JoinFederation(const std::string& token, const Path& folder, const Path& data) {
-  const v1::Token parsed = ParseToken(token);
-  if (!parsed.owner()) Fail<UsageError>("that token is not an owner's; use it with `covey login`");
-  if (std::filesystem::exists(folder / "identity.toml")) {
-    Fail("{} has already joined a federation; choose another --dir, or remove its identity.toml to join anew",
-         folder.string());
-  }
-  // All that can fail here is tried before the token is spent.
-  const Home home = Home::Create(folder, data);
-  const Profile profile = Enrol(parsed);
-  profile.Write(home.profile());
-  return profile.name;
-}
-
 }  // namespace covey

@@ -37,7 +37,4 @@ class Home {
   std::string fold_secret_;
 };
 
-// Spends a token, and makes `folder` the home of the owner that it names. Returns that name.
-std::string JoinFederation(const std::string& token, const Path& folder, const Path& data);
-
 }  // namespace covey

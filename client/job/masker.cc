@@ -90,7 +90,7 @@ std::string Masker::ChannelKey(int from, int to, std::string_view purpose) const
 }
 
 void Masker::NeedMajority(int owners) const {
-  if (owners < circles_->majority()) Fail("too many owners dropped out of the masked sum; run the job again");
+  Insist(owners >= circles_->majority(), "most of this owner's neighbours dropped out");
 }
 
 v1::RoundKeys Masker::Advertise() {

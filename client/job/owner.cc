@@ -11,6 +11,7 @@
 #include "common/base/parallel.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
+#include "common/link/frames.h"
 #include "common/model/model.h"
 
 namespace covey {
@@ -80,6 +81,18 @@ v1::Catalog Owner::SharedCatalog() const {
   }
 }
 
+v1::Reply Owner::Hello() {
+  v1::Reply reply;
+  v1::Reply::Hello& hello = *reply.mutable_hello();
+  hello.set_version(COVEY_VERSION);
+  *hello.mutable_catalog() = SharedCatalog();
+  hello.set_instance(instance_);
+  const auto [ticket, next_ticket] = audit_.Tickets();
+  hello.set_ticket(ticket);
+  hello.set_next_ticket(next_ticket);
+  return reply;
+}
+
 std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
   ExpectOfPeer(std::max(request.job().size(), request.analyst().size()) <= limits::kNameBytes, "too long a name");
   const absl::MutexLock lock(&mutex_);
@@ -101,10 +114,11 @@ std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
 void Owner::OpenFit(const v1::Request& request, Job& job, Custody custody) {
   job.number = audit_.Begin(EntryFor(request));
   custody.await_approval = [this, &job] { AwaitApproval(home_, audit_, job.number, job.stop.get_token()); };
-  const Shard::Options options{.access = {.file = home_.data(), .cancelled = job.stop.get_token()},
-                               .owner = identity_->name(),
-                               .threads = Cores(),
-                               .reading = {home_.fold_secret()}};
+  Shard::Options options{.access = {.file = home_.data(), .cancelled = job.stop.get_token()},
+                         .owner = identity_->name(),
+                         .threads = Cores(),
+                         .reading = {home_.fold_secret()}};
+  if (MemoryCap() > 0) options.reading.cache_bytes = std::min(options.reading.cache_bytes, MemoryCap() / 16);
   job.answer = std::bind_front(&FitJob::Answer, std::make_shared<FitJob>(options, std::move(custody)));
 }
 
@@ -119,9 +133,13 @@ void Owner::OpenBandit(const v1::Request& request, Job& job, Custody custody) {
 }
 
 std::function<v1::Reply()> Owner::Accept(v1::Request request) {
+  if (request.sequence() != 0 && request.sequence() <= last_sequence_) return {};
+  last_sequence_ = std::max(last_sequence_, request.sequence());
+
   std::shared_ptr<Job> job;
   std::exception_ptr not_opened;
   try {
+    RefuseUnknownFields(request, "covey-client");
     if (!request.has_list() && !request.bandit().has_forget()) job = JobFor(request);
   } catch (const Error&) {
     not_opened = std::current_exception();
@@ -186,6 +204,7 @@ void Owner::End(const std::string& job) {
 }
 
 void Owner::EndAll() {
+  last_sequence_ = 0;
   const absl::MutexLock lock(&mutex_);
   for (const auto& [id, job] : std::exchange(jobs_, {})) job->stop.request_stop();
 }

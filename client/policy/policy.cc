@@ -7,6 +7,7 @@
 
 #include "common/base/ranges.h"
 #include "common/base/text.h"
+#include "common/tls/secrets.h"
 
 namespace covey {
 namespace {
@@ -157,8 +158,14 @@ void Policy::Set(const std::string& assignment) {
   ReadKey(line, *known, *this);
 }
 
+std::string Policy::Hash() const {
+  return Hex(Sha256(Join(Map(PolicyKeys(), [&](const PolicyKey& key) { return AsToml(*this, key); }), "\n")))
+      .substr(0, 12);
+}
+
 v1::Catalog Policy::Shared(const v1::Catalog& all) const {
   v1::Catalog shared;
+  shared.set_policy(Hash());
   for (const v1::Catalog::Entry& table : all.tables()) {
     if (!tables.Has(table.name())) continue;
     v1::Catalog::Entry& entry = *shared.add_tables();

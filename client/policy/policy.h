@@ -34,6 +34,8 @@ struct Policy {
   bool Shares(std::string_view table, std::string_view column) const {
     return tables.Has(table) && columns.Has(table, column);
   }
+  // Equal for equal policies, whatever their comments and layout.
+  std::string Hash() const;
   // The part of a file's catalog that is shared.
   v1::Catalog Shared(const v1::Catalog& all) const;
 

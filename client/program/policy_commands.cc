@@ -1,5 +1,7 @@
+#include "client/data/schema.h"
 #include "client/policy/sharing.h"
 #include "client/program/commands.h"
+#include "common/model/catalog.h"
 
 namespace covey {
 namespace {
@@ -7,6 +9,7 @@ namespace {
 struct ShareCommand : HomeOptions {
   Settings::Names tables;
   ShareOptions what;
+  bool all = false;
 };
 
 void AddShareCommand(CLI::App& app, const std::string& name, const std::string& description,
@@ -21,7 +24,10 @@ void AddShareCommand(CLI::App& app, const std::string& name, const std::string& 
   const auto add_list = [command = command](const char* option, Settings::Names& names, const char* help) {
     command->add_option(option, names, help)->delimiter(',')->allow_extra_args(false);
   };
-  command->add_option("tables", options->tables, "Tables or views")->required();
+  CLI::Option* tables = command->add_option("tables", options->tables, "Tables or views");
+  name == "share"
+      ? command->add_flag("--all", options->all, "Every table and view that the file now has")->excludes(tables)
+      : tables->required();
   add_list("--columns", options->what.columns, "Only these columns");
   if (name == "share") add_list("--add-columns", options->what.add_columns, "These columns too");
   add_list("--categories", options->what.categories, "Columns as categories, whose values are then named");
@@ -32,10 +38,11 @@ void AddShareCommand(CLI::App& app, const std::string& name, const std::string& 
 }  // namespace
 
 void DefinePolicyCommands(CLI::App& app) {
-  AddShareCommand(app, "share", "Let jobs read tables",
-                  [](Policy& policy, const Home& home, const ShareCommand& given) {
-                    return Share(policy, home.data(), given.tables, given.what);
-                  });
+  AddShareCommand(
+      app, "share", "Let jobs read tables", [](Policy& policy, const Home& home, const ShareCommand& given) {
+        if (!given.all && given.tables.empty()) Fail<UsageError>("name the tables to share, or give --all");
+        return Share(policy, home.data(), given.all ? TableNames(ReadCatalog(home.data())) : given.tables, given.what);
+      });
   AddShareCommand(app, "unshare", "Withdraw tables, or only what the options name",
                   [](Policy& policy, const Home&, const ShareCommand& given) {
                     for (const std::string& table : given.tables) Unshare(policy, table, given.what);

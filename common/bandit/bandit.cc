@@ -3,6 +3,8 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include <bit>
+
 #include "common/base/limits.h"
 #include "common/tls/secrets.h"
 #include "sql/bandit.h"
@@ -71,6 +73,8 @@ void Bandit::Learn(const v1::Pull& pull, double now) {
   learner_->Learn(pull, /*also_unsent=*/spec_.mode() == v1::BanditSpec::MODE_LOCAL);
   AddToHistory(pull.pulls(), spec_.clicks() ? std::ceil(pull.reward()) : pull.reward(), now);
   if (spec_.mode() != v1::BanditSpec::MODE_GLOBAL) return;
+  // Marks thin out, to eight for each doubling of the updates.
+  if (state_.updates() % std::max<uint64_t>(8, std::bit_floor(state_.updates()) / 8) == 0) Mark(0);
   recent_.push_back(pull);
   if (recent_.size() > size_t{2} * limits::kChoices) recent_.pop_front();
 }
@@ -124,10 +128,28 @@ std::optional<std::vector<v1::Pull>> Bandit::UpdatesSince(uint64_t updates) cons
   return std::vector(recent_.end() - static_cast<ptrdiff_t>(state_.updates() - updates), recent_.end());
 }
 
-uint64_t Bandit::BatchOf(const std::string& device) { return database_.Integer(sql::bandit::kBatch, number_, device); }
+void Bandit::Mark(int devices) {
+  database_.Run(sql::bandit::kAddMark, number_, devices);
+  database_.Run(sql::bandit::kPruneMarks, number_);
+}
 
-void Bandit::SetBatch(const std::string& device, uint64_t batch) {
-  database_.Run(sql::bandit::kSetBatch, number_, device, batch);
+void Bandit::AddMarksTo(v1::BanditReports::Report& report) {
+  for (Statement row = database_.Query(sql::bandit::kMarks, number_); row.Step();) {
+    v1::BanditReports::Mark& mark = *report.add_marks();
+    mark.set_at(row.Integer(0));
+    mark.set_pulls(row.Real(1));
+    mark.set_reward(row.Real(2));
+    mark.set_devices(row.Integer(3));
+  }
+}
+
+Bandit::Batch Bandit::BatchOf(const std::string& device) {
+  Statement row = database_.Query(sql::bandit::kBatch, number_, device);
+  return row.Step() ? Batch{static_cast<uint64_t>(row.Integer(0)), static_cast<uint64_t>(row.Integer(1))} : Batch();
+}
+
+void Bandit::SetBatch(const std::string& device, Batch batch) {
+  database_.Run(sql::bandit::kSetBatch, number_, device, batch.number, batch.stamp);
 }
 
 v1::BanditRecord Bandit::Record() {

@@ -30,6 +30,11 @@ struct DecisionId {
 
 class Bandit {
  public:
+  struct Batch {
+    uint64_t number = 0;
+    uint64_t stamp = 0;
+  };
+
   Bandit(Database& database, int64_t number, v1::BanditSpec spec, v1::BanditState state);
   Bandit(const Bandit&) = delete;
   Bandit& operator=(const Bandit&) = delete;
@@ -58,9 +63,13 @@ class Bandit {
   std::optional<std::vector<v1::Pull>> UpdatesSince(uint64_t updates) const;
   void AddToHistory(double pulls, double reward, double now);
 
+  // Keeps the totals so far, for the reward curve.
+  void Mark(int devices);
+  void AddMarksTo(v1::BanditReports::Report& report);
+
   // At the coordinator, in local mode: a device's last batch that is in the sums.
-  uint64_t BatchOf(const std::string& device);
-  void SetBatch(const std::string& device, uint64_t batch);
+  Batch BatchOf(const std::string& device);
+  void SetBatch(const std::string& device, Batch batch);
 
   v1::BanditRecord Record();
   v1::BanditReports::Report Report();

@@ -30,7 +30,7 @@ void AppendNumbers(std::vector<double>& numbers, std::string_view bytes) {
 
 std::unique_ptr<Database> OpenBandits(const Path& file) {
   // With pages of this size, A⁻¹ of 40 features stays within one.
-  auto database = OpenState(file, std::array{statements::kVersion1}, 16384);
+  auto database = OpenState(file, std::array{statements::kVersion1, statements::kVersion2}, 16384);
   database->Check(RegisterBanditFunctions(database->handle()));
   return database;
 }

@@ -23,6 +23,8 @@ std::pair<double, double> PullsAndReward(const v1::BanditReports::Report& report
   return total;
 }
 
+}  // namespace
+
 Json BanditJson(const v1::BanditReports::Report& report) {
   const v1::BanditSpec& spec = report.spec();
   const auto [pulls, reward] = PullsAndReward(report);
@@ -48,8 +50,6 @@ Json BanditJson(const v1::BanditReports::Report& report) {
   }
   return json;
 }
-
-}  // namespace
 
 void PrintBandit(const v1::BanditReports::Report& report, bool json) {
   if (json) return PrintJson(BanditJson(report));

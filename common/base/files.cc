@@ -8,7 +8,6 @@
 #include <system_error>
 
 #include "common/base/error.h"
-#include "common/base/interruption.h"
 
 namespace covey {
 
@@ -48,10 +47,11 @@ void WritePrivateFile(const Path& path, std::string_view content, Durability sur
     unlink(draft.c_str());
     throw;
   }
-  if (survives == Durability::kPowerCut) {
-    const Descriptor folder(std::filesystem::absolute(path).parent_path(), O_RDONLY);
-    if (fsync(folder.get()) != 0) FailOn("write", path);
-  }
+  if (survives == Durability::kPowerCut) Flush(std::filesystem::absolute(path).parent_path());
+}
+
+void Flush(const Path& path) {
+  if (fsync(Descriptor(path, O_RDONLY).get()) != 0) FailOn("write", path);
 }
 
 void MakePrivateFolder(const Path& path) {
@@ -74,17 +74,16 @@ bool FileLock::IsHeld(const Path& path) {
   return flock(Descriptor(path, O_RDWR | O_CREAT).get(), LOCK_EX | LOCK_NB) != 0;
 }
 
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "covey-XXXXXX";
+TemporaryFolder::TemporaryFolder(const Path& parent) {
+  std::string name = parent / "covey-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) FailOn("make", name);
   path_ = name;
-  RemoveIfInterrupted(path_, true);
+  if_interrupted_.emplace([this](int /*signal*/) { Remove(); });
 }
 
-TemporaryFolder::~TemporaryFolder() {
+void TemporaryFolder::Remove() const {
   std::error_code ignored;
   std::filesystem::remove_all(path_, ignored);
-  RemoveIfInterrupted(path_, false);
 }
 
 }  // namespace covey

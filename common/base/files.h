@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "common/base/interruption.h"
 
 namespace covey {
 
@@ -15,6 +18,9 @@ enum class Durability { kPowerCut, kCrash };
 
 // Replaces the file in one step: a reader sees all of the old content or all of the new.
 void WritePrivateFile(const Path& path, std::string_view content, Durability survives = Durability::kPowerCut);
+
+// Waits until the disk has this file, or the names in this folder.
+void Flush(const Path& path);
 
 void MakePrivateFolder(const Path& path);
 
@@ -49,16 +55,19 @@ class FileLock {
 // A new folder that is removed, with its content, at the end of the scope.
 class TemporaryFolder {
  public:
-  TemporaryFolder();
+  explicit TemporaryFolder(const Path& parent = std::filesystem::temp_directory_path());
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
+  ~TemporaryFolder() { Remove(); }
 
   const Path& path() const { return path_; }
   Path operator/(const Path& name) const { return path_ / name; }
 
  private:
+  void Remove() const;
+
   Path path_;
+  std::optional<IfInterrupted> if_interrupted_;  // It may hold copies of data.
 };
 
 // Throws an Error that says what could not be done to `path`, and errno's reason.

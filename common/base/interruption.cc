@@ -2,7 +2,6 @@
 
 #include <csignal>
 #include <mutex>
-#include <set>
 
 #include "common/base/process.h"
 
@@ -11,7 +10,7 @@ namespace {
 
 struct Leftovers {
   std::mutex mutex;
-  std::set<Path> folders;
+  std::list<IfInterrupted::Action> actions;
 };
 
 // Never destroyed, since a signal may come while the program exits.
@@ -26,8 +25,7 @@ void CleanUpIfInterrupted() {
   std::thread([signals = StopSignals()] {
     const int signal = signals.Wait();
     const std::lock_guard lock(TheLeftovers().mutex);
-    std::error_code ignored;
-    for (const Path& folder : TheLeftovers().folders) std::filesystem::remove_all(folder, ignored);
+    for (const IfInterrupted::Action& action : TheLeftovers().actions) action(signal);
     // Ends as that signal would have, so that a shell sees why.
     sigset_t set;
     sigemptyset(&set);
@@ -38,13 +36,14 @@ void CleanUpIfInterrupted() {
   }).detach();
 }
 
-void RemoveIfInterrupted(const Path& folder, bool remove) {
+IfInterrupted::IfInterrupted(Action action) {
   const std::lock_guard lock(TheLeftovers().mutex);
-  if (remove) {
-    TheLeftovers().folders.insert(folder);
-  } else {
-    TheLeftovers().folders.erase(folder);
-  }
+  place_ = TheLeftovers().actions.insert(TheLeftovers().actions.end(), std::move(action));
+}
+
+IfInterrupted::~IfInterrupted() {
+  const std::lock_guard lock(TheLeftovers().mutex);
+  TheLeftovers().actions.erase(place_);
 }
 
 }  // namespace covey

@@ -1,13 +1,26 @@
-// Temporary folders may hold copies of data, so a command that is interrupted removes them before it ends.
+// What a command does before a signal ends it.
 #pragma once
 
-#include "common/base/files.h"
+#include <functional>
+#include <list>
 
 namespace covey {
 
 // For a program that does not wait for StopSignals itself. Call it before any other thread starts.
 void CleanUpIfInterrupted();
 
-void RemoveIfInterrupted(const Path& folder, bool remove);
+// While this lives, such a program calls `action` with the signal before it ends.
+class IfInterrupted {
+ public:
+  using Action = std::function<void(int signal)>;
+
+  explicit IfInterrupted(Action action);
+  IfInterrupted(const IfInterrupted&) = delete;
+  IfInterrupted& operator=(const IfInterrupted&) = delete;
+  ~IfInterrupted();
+
+ private:
+  std::list<Action>::iterator place_;
+};
 
 }  // namespace covey

@@ -1,7 +1,5 @@
 #include "common/base/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -9,11 +7,6 @@
 #include <vector>
 
 namespace covey {
-
-int Cores() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 void InParallel(int tasks, int threads, const std::function<void(int, int)>& task) {
   std::atomic<int> next = 0;

@@ -2,10 +2,9 @@
 
 #include <functional>
 
-namespace covey {
+#include "common/base/resources.h"
 
-// The cores that this process may run on.
-int Cores();
+namespace covey {
 
 // Calls task(index, thread) for every index below `tasks`, on up to `threads` threads of which the caller is number 0.
 // Once a task throws, no more are started, and the exception is rethrown here.

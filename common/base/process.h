@@ -13,6 +13,13 @@ namespace covey {
 // Sends logs to stderr, at the level in COVEY_LOG. gRPC's own are shown at `debug`.
 void PrepareProcess(const std::string& name);
 
+// For a service. Each throws if it does not know the value.
+void SetLogLevel(const std::string& level);
+void SetLogFormat(const std::string& format);
+
+// Lets the process hold as many files and sockets as the system allows it.
+void AllowManyFiles();
+
 // One line of the log. The text may come from a user or a peer.
 void LogInfo(std::string_view text);
 void LogWarning(std::string_view text);

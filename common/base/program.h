@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/base/error.h"
+#include "common/base/manual.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
 
@@ -29,6 +30,12 @@ inline int RunProgram(const std::string& name, const std::string& description, i
     app.set_version_flag("--version", COVEY_VERSION);
     app.require_subcommand(1);
     define(app);
+    // The packages' manual pages and shell completion come from these two.
+    const std::string_view first = argc > 1 ? argv[1] : "";
+    if (first == "--manual" || first == "--completions") {
+      fmt::print("{}", first == "--manual" ? ManualPage(app) : Completions(app, {argv + 2, argv + argc}));
+      return 0;
+    }
     try {
       app.parse(argc, argv);
     } catch (const CLI::Success& help) {

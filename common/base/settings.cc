@@ -67,6 +67,12 @@ Settings::Names Settings::List(const std::string& key) {
   return *names;
 }
 
+std::optional<std::string> Settings::Word(const std::string& key) {
+  const toml::node* node = document_->table.get(key);
+  const std::string word = node != nullptr && node->is_number() ? fmt::format("{}", Number(key, 0)) : Text(key, "");
+  return node != nullptr ? std::optional(word) : std::nullopt;
+}
+
 std::string Settings::With(const std::string& key, std::string_view value) const {
   const toml::node* node = document_->table.get(key);
   if (node == nullptr) return fmt::format("{}\n{} = {}\n", text_, key, value);

@@ -25,6 +25,8 @@ class Settings {
   double Number(const std::string& key, double otherwise);
   bool Flag(const std::string& key, bool otherwise);
   Names List(const std::string& key);
+  // Text or a number, as it would stand in a command line.
+  std::optional<std::string> Word(const std::string& key);
 
   // The file's text with `key` set to `value`, which is TOML. Comments and all else stay as they are.
   std::string With(const std::string& key, std::string_view value) const;

@@ -7,6 +7,7 @@
 #include "common/base/limits.h"
 #include "common/link/call.h"
 #include "common/tls/certificates.h"
+#include "common/tls/secrets.h"
 #include "covey/v1/owner.grpc.pb.h"
 
 namespace covey {
@@ -17,24 +18,28 @@ constexpr std::chrono::days kRenewBefore{30};
 
 // Makes one of the Enrolment calls, which present no certificate, and keeps the one that it gets.
 template <class Method>
-void Certify(Profile& profile, const std::string& secret, Method method) {
+double Certify(Profile& profile, const std::string& secret, Method method) {
   v1::EnrolRequest request;
   request.set_secret(secret);
+  request.set_name(profile.name);
   request.set_signing_request(Key::FromPem(profile.key).SigningRequest());
   const v1::Credential credential =
-      Call(Dial({.address = profile.address, .authority = profile.authority}), profile.address, method, request);
+      Call(Dial({.address = profile.address, .authority = profile.authority, .proxy = profile.proxy}), profile.address,
+           method, request);
   profile.name = credential.name();
   profile.certificate = Certificate::FromPem(credential.certificate()).Pem();
+  return credential.time();
 }
 
 }  // namespace
 
-std::shared_ptr<grpc::Channel> Dial(const Profile& profile) {
+std::shared_ptr<grpc::Channel> Dial(const Profile& profile, Clock::duration ping) {
   grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, !profile.proxy.empty());
+  if (!profile.proxy.empty()) arguments.SetString(GRPC_ARG_HTTP_PROXY, profile.proxy);
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kPingInterval.count());
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingInterval.count());
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, Milliseconds(ping));
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, Milliseconds(kMembersPatience));
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);  // An error's text travels as metadata.
   arguments.SetMaxReceiveMessageSize(limits::kMessageBytes);
@@ -51,8 +56,16 @@ void CheckCall(const grpc::Status& status, const std::string& address) {
     case grpc::StatusCode::UNAVAILABLE:
     case grpc::StatusCode::DEADLINE_EXCEEDED:
       if (address.starts_with("unix:"))
-        Fail("cannot reach the daemon at {}; check that `covey-client run` serves it ({})", address, message);
-      Fail("cannot reach the coordinator at {}; check that covey-server runs there ({})", address, message);
+        Fail<Unreachable>("cannot reach the daemon at {}; check that `covey-client run` serves it ({})", address,
+                          message);
+      if (message.find("is not in peer certificate") != std::string::npos) {
+        Fail(
+            "the coordinator answers at {0}, but its certificate does not have that name; dial one of its own "
+            "addresses, or have its admin add {0} to other_addresses in coordinator.toml",
+            address);
+      }
+      Fail<Unreachable>("cannot reach the coordinator at {}; check that covey-server runs there ({})", address,
+                        message);
     case grpc::StatusCode::UNIMPLEMENTED:
       Fail("{} does not offer this call; check the address, and that it runs the same version of Covey", address);
     case grpc::StatusCode::UNAUTHENTICATED:
@@ -80,18 +93,21 @@ v1::Token ParseToken(std::string text) {
   return token;
 }
 
-Profile Enrol(const v1::Token& token) {
-  Profile profile{.address = token.address(),
-                  .authority = Certificate::FromDer(token.authority()).Pem(),
-                  .key = Key::Generate().Pem()};
-  Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol);
-  return profile;
+Profile ProfileFor(const v1::Token& token) {
+  return {.address = token.address(),
+          .authority = Certificate::FromDer(token.authority()).Pem(),
+          .key = Key::Generate().Pem(),
+          .invitation = Hex(Sha256(token.secret()))};
 }
+
+void Enrol(const v1::Token& token, Profile& profile) { Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol); }
+
+double Renew(Profile& profile) { return Certify(profile, "", &v1::Enrolment::Stub::Renew); }
 
 Profile FreshProfile(const Path& path) {
   Profile profile = Profile::Read(path);
   if (Certificate::FromPem(profile.certificate).ExpiresWithin(kRenewBefore)) {
-    Certify(profile, "", &v1::Enrolment::Stub::Renew);
+    Renew(profile);
     profile.Write(path);
   }
   return profile;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "common/base/clock.h"
 #include "common/base/error.h"
 #include "common/link/profile.h"
 #include "covey/v1/owner.pb.h"
@@ -16,8 +17,19 @@ class Status;
 
 namespace covey {
 
-// Both ends ping this often, which keeps a flow open through a NAT and finds a peer that is gone.
-inline constexpr std::chrono::milliseconds kPingInterval{20'000};
+// Both ends ping an idle link, which keeps a flow open through a NAT and finds a peer that is gone. A daemon gives up
+// on the answer sooner than the coordinator, so that it is back before it is missed.
+inline constexpr std::chrono::seconds kPingInterval{20};
+inline constexpr std::chrono::seconds kMembersPatience{10};
+inline constexpr std::chrono::seconds kCoordinatorsPatience{15};
+
+inline int Milliseconds(Clock::duration time) { return static_cast<int>(time / std::chrono::milliseconds(1)); }
+
+// The call may succeed if it is made again later.
+class Unreachable : public Error {
+ public:
+  using Error::Error;
+};
 
 // The coordinator has answered that it does not accept this member.
 class NotAccepted : public Error {
@@ -25,7 +37,7 @@ class NotAccepted : public Error {
   using Error::Error;
 };
 
-std::shared_ptr<grpc::Channel> Dial(const Profile& profile);
+std::shared_ptr<grpc::Channel> Dial(const Profile& profile, Clock::duration ping = kPingInterval);
 
 // Throws unless a call to the coordinator at `address` succeeded.
 void CheckCall(const grpc::Status& status, const std::string& address);
@@ -33,8 +45,12 @@ void CheckCall(const grpc::Status& status, const std::string& address);
 std::string TokenText(const v1::Token& token);
 v1::Token ParseToken(std::string text);
 
-// Spends the token on a new key, which never leaves this machine.
-Profile Enrol(const v1::Token& token);
+// A profile with no certificate yet, and a new key, which never leaves this machine.
+Profile ProfileFor(const v1::Token& token);
+// Spends the token on that key, under the profile's name if it has one. It is safe to repeat.
+void Enrol(const v1::Token& token, Profile& profile);
+// Gets a new certificate, and returns the coordinator's time.
+double Renew(Profile& profile);
 
 // Reads a profile, and renews its certificate if that has expired or soon will.
 Profile FreshProfile(const Path& path);

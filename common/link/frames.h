@@ -11,8 +11,9 @@
 
 namespace covey {
 
+inline constexpr size_t kFrameBytes = 1 << 20;
+
 inline std::vector<v1::Frame> ToFrames(const google::protobuf::MessageLite& message) {
-  constexpr size_t kFrameBytes = 1 << 20;
   if (message.ByteSizeLong() > limits::kMessageBytes) Fail("a message would be larger than 1 GiB; use a smaller model");
   const std::string bytes = message.SerializeAsString();
   std::vector<v1::Frame> frames(bytes.size() / kFrameBytes + 1);
@@ -25,9 +26,11 @@ template <class Message>
 class FrameReader {
  public:
   // The message, if this frame ends one.
-  std::optional<Message> Add(const v1::Frame& frame) {
+  std::optional<Message> Add(const v1::Frame& frame, size_t most_bytes = limits::kMessageBytes) {
+    ExpectOfPeer(
+        bytes_.size() + frame.piece().size() <= most_bytes && (frame.last() || frame.piece().size() == kFrameBytes),
+        "an endless message");
     bytes_ += frame.piece();
-    ExpectOfPeer(bytes_.size() <= limits::kMessageBytes, "an endless message");
     if (!frame.last()) return std::nullopt;
     Message message;
     ExpectOfPeer(message.ParseFromString(std::exchange(bytes_, {})), "bytes that are no message");
@@ -37,5 +40,12 @@ class FrameReader {
  private:
   std::string bytes_;
 };
+
+// A message with fields from a later version could be misread, so it is refused whole.
+inline void RefuseUnknownFields(google::protobuf::Message& message, const char* program) {
+  const size_t size = message.ByteSizeLong();
+  message.DiscardUnknownFields();
+  if (message.ByteSizeLong() != size) Fail("this needs a newer {} than {}; upgrade it", program, COVEY_VERSION);
+}
 
 }  // namespace covey

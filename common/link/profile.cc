@@ -12,6 +12,8 @@ Profile Profile::Read(const Path& path) {
   profile.authority = file.Text("authority");
   profile.certificate = file.Text("certificate");
   profile.key = file.Text("key");
+  profile.proxy = file.Text("proxy", "");
+  profile.invitation = file.Text("invitation", "");
   file.RefuseUnread();
   return profile;
 }
@@ -21,6 +23,8 @@ void Profile::Write(const Path& path) const {
 format = 1
 name = {0}
 address = {1}
+proxy = {5}
+invitation = {6}
 authority = '''
 {2}'''
 certificate = '''
@@ -28,7 +32,8 @@ certificate = '''
 key = '''
 {4}'''
 )";
-  WritePrivateFile(path, fmt::format(kFile, TomlText(name), TomlText(address), authority, certificate, key));
+  WritePrivateFile(path, fmt::format(kFile, TomlText(name), TomlText(address), authority, certificate, key,
+                                     TomlText(proxy), TomlText(invitation)));
 }
 
 }  // namespace covey

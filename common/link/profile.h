@@ -17,6 +17,9 @@ struct Profile {
   std::string authority;
   std::string certificate;
   std::string key;
+
+  std::string proxy = {};       // A URL, if the coordinator is reached through one.
+  std::string invitation = {};  // A hash of the token that it enrolled with.
 };
 
 }  // namespace covey

@@ -14,6 +14,8 @@ grpc::Status StatusOf(Handler handler) {
     return grpc::Status::OK;
   } catch (const NotAccepted& error) {
     return {grpc::StatusCode::UNAUTHENTICATED, error.what()};
+  } catch (const Unreachable& error) {
+    return {grpc::StatusCode::UNAVAILABLE, error.what()};
   } catch (const UsageError& error) {
     return {grpc::StatusCode::INVALID_ARGUMENT, error.what()};
   } catch (const std::exception& error) {

@@ -8,7 +8,8 @@ Circles::Circles(const std::vector<std::string>& roster)
     : roster_hash_(Sha256(Join(roster, "\n"))), ring_(Iota(Size(roster))), place_on_ring_(roster.size()) {
   std::vector<Fixed> lots(roster.size());
   AddMask(lots, roster_hash_, Sign::kPlus);
-  std::ranges::sort(ring_, {}, [&](int owner) { return ToBytes({&lots[owner], 1}); });
+  const std::string_view bytes = ToBytes(lots);
+  std::ranges::sort(ring_, {}, [&](int owner) { return bytes.substr(owner * sizeof(Fixed), sizeof(Fixed)); });
   for (int place = 0; place < Size(ring_); ++place) place_on_ring_[ring_[place]] = place;
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
+#include "common/base/resources.h"
 #include "common/base/text.h"
 
 namespace covey {
@@ -70,6 +71,7 @@ void Basis::AddBlock(const Block& block) {
   block_index_.emplace(block, size());
   blocks_.push_back(block);
   CheckEntries(size() * (size() + 1.0) / 2);
+  CheckMemory(64.0 * size() * size());  // For the tables of pairs, here and in the plan.
 }
 
 void Basis::UniteSets() {

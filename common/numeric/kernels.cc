@@ -145,8 +145,10 @@ void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> i
 }
 
 std::tuple<Table<double>, Table<Precise>> Tables() {
-  return {{AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>, GatherRows<double>},
-          {AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>, GatherRows<Precise>}};
+  return {{hwy::TargetName(HWY_TARGET), AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>,
+           GatherRows<double>},
+          {hwy::TargetName(HWY_TARGET), AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>,
+           GatherRows<Precise>}};
 }
 
 }  // namespace covey::kernels::HWY_NAMESPACE

@@ -29,6 +29,8 @@ struct Corner {
 
 template <class Real>
 struct Table {
+  const char* instructions;  // Such as "AVX2" or "NEON".
+
   // For the t-th tile, and i and j below kRun: sums[(t * kRun + i) * kRun + j] += Σ w * z[left + i] * z[right + j].
   void (*add_tiles)(const Rows<Real>& rows, std::span<const Corner> tiles, Real* sums);
 

@@ -26,6 +26,9 @@ std::string Explain(int code, sqlite3* connection, const Path& path) {
       return fmt::format("{} is locked by another program; try again when that has finished writing", path.string());
     case SQLITE_FULL:
     case SQLITE_IOERR:
+      if (std::filesystem::is_directory(path)) return path.string() + " is a folder; name the SQLite file in it";
+      return fmt::format("{}: {}; check the disk and its free space, and try again", path.string(),
+                         sqlite3_errmsg(connection));
     case SQLITE_READONLY:
       return fmt::format("{}: {}", path.string(), sqlite3_errmsg(connection));
     default:
@@ -97,6 +100,21 @@ void Database::Check(int code) {
   if (code == SQLITE_OK) return;
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   throw SqliteError(code & 0xFF, Explain(code, handle(), path_));
+}
+
+void Database::Watch(std::function<void()> check) {
+  watch_ = std::move(check);
+  const auto must_stop = [](void* self) {
+    auto& database = *static_cast<Database*>(self);
+    try {
+      database.watch_();
+      return 0;
+    } catch (...) {
+      database.KeepCurrentException();
+      return 1;
+    }
+  };
+  sqlite3_progress_handler(handle(), 20'000, must_stop, this);
 }
 
 void Database::Execute(const std::string& script) {

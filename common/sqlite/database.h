@@ -131,6 +131,8 @@ class Database {
   // For a callback that caught an exception, which cannot pass through C: the failing step rethrows it.
   void KeepCurrentException() { thrown_ = std::current_exception(); }
 
+  // Calls `check` now and then while a statement runs. What it throws, the step throws.
+  void Watch(std::function<void()> check);
   // Throws unless `code` is SQLITE_OK.
   void Check(int code);
 
@@ -150,6 +152,7 @@ class Database {
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::unordered_map<const char*, Prepared> named_;
   std::exception_ptr thrown_;
+  std::function<void()> watch_;
 };
 
 // A write transaction that rolls back unless it is committed.

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "common/base/ranges.h"
+#include "common/base/text.h"
 #include "common/tls/openssl.h"
 #include "common/tls/secrets.h"
 
@@ -132,7 +134,8 @@ Certificate Certificate::Issue(const Subject& subject, const Key& key, const Cer
     AddExtension(x509, signer, NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
   } else if (subject.role == role::kCoordinator) {
     AddExtension(x509, signer, NID_ext_key_usage, "serverAuth");
-    AddExtension(x509, signer, NID_subject_alt_name, (IsIpAddress(subject.name) ? "IP:" : "DNS:") + subject.name);
+    const auto tagged = [](const std::string& host) { return (IsIpAddress(host) ? "IP:" : "DNS:") + host; };
+    AddExtension(x509, signer, NID_subject_alt_name, Join(Map(subject.hosts, tagged), ","));
   } else {
     // So that no member can pose as the coordinator.
     AddExtension(x509, signer, NID_ext_key_usage, "clientAuth");
@@ -163,6 +166,13 @@ Key Certificate::key() const { return Key(X509_get_pubkey(certificate_.get())); 
 
 bool Certificate::IssuedBy(const Certificate& authority) const {
   return X509_verify(certificate_.get(), authority.key().key_.get()) == 1;
+}
+
+bool Certificate::HasBegun() const { return X509_cmp_current_time(X509_get0_notBefore(certificate_.get())) < 0; }
+
+bool Certificate::IsFor(const std::string& host) const {
+  return (IsIpAddress(host) ? X509_check_ip_asc(certificate_.get(), host.c_str(), 0)
+                            : X509_check_host(certificate_.get(), host.data(), host.size(), 0, nullptr)) == 1;
 }
 
 bool Certificate::ExpiresWithin(std::chrono::days time) const {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 struct evp_pkey_st;
 struct x509_st;
@@ -46,11 +47,14 @@ class Key {
 class Certificate {
  public:
   struct Subject {
-    std::string name;  // For a coordinator, its host.
+    std::string name;
     std::string_view role;
     std::chrono::days lifetime;
+    std::vector<std::string> hosts = {};  // A coordinator's.
   };
 
+  // Takes it over.
+  explicit Certificate(x509_st* certificate);
   static Certificate FromPem(std::string_view pem);
   static Certificate FromDer(std::string_view der);
   // With no `issuer`, the certificate is a CA's own.
@@ -63,10 +67,11 @@ class Certificate {
   Key key() const;
 
   bool IssuedBy(const Certificate& authority) const;
+  bool HasBegun() const;
+  bool IsFor(const std::string& host) const;
   bool ExpiresWithin(std::chrono::days time) const;
 
  private:
-  explicit Certificate(x509_st* certificate);
   std::string SubjectField(int field) const;
 
   std::shared_ptr<x509_st> certificate_;

@@ -1,5 +1,6 @@
 #include "server/analysis/analysis.h"
 
+#include "common/base/text.h"
 #include "common/model/model.h"
 #include "server/analysis/summary.h"
 #include "server/round/fit_round.h"
@@ -11,7 +12,8 @@ namespace {
 // Returns the finished round and its job's id.
 std::pair<std::unique_ptr<FitRound>, std::string> Gather(const v1::Query& query, Venue& venue, bool explain = false) {
   auto round = std::make_unique<FitRound>(query, venue.ListCatalogs(),
-                                          FitRound::Options{venue.masked() ? RandomBytes : Randomness(), explain});
+                                          FitRound::Options{venue.masked() ? RandomBytes : Randomness(), explain,
+                                                            std::bind_front(&Venue::IsOnline, &venue)});
   const Venue::Job job = venue.Begin();
   Converse(*round, job.exchange);
   return {std::move(round), job.id};
@@ -58,6 +60,7 @@ v1::Event::Summary Summary(const v1::Task::Summary& task, Venue& venue) {
   std::optional<v1::Totals> groups;
   if (task.has_groups()) groups = Gather(task.groups(), venue).first->TakeTotals();
   v1::Event::Summary summary;
+  if (groups) summary.set_by(groups->query().model().factors().rbegin()->name());
   for (const v1::Query& column : task.columns()) {
     for (v1::SummaryRow& row : Summarise(Gather(column, venue).first->TakeTotals(), groups))
       *summary.add_rows() = std::move(row);
@@ -94,6 +97,15 @@ v1::Event Analyse(const v1::Task& task, Venue& venue) {
       ExpectOfPeer(false, "an unknown task");
   }
   return result;
+}
+
+std::string InOneLine(const Activities& activities) {
+  std::map<std::string, std::vector<std::string>> owners;
+  for (const auto& [owner, activity] : activities) owners[activity].push_back(owner);
+  const auto parts = Map(owners, [](const auto& entry) {
+    return entry.second[0].empty() ? entry.first : Listing(entry.second) + ": " + entry.first;
+  });
+  return Printable(Join(parts, "; "));
 }
 
 }  // namespace covey

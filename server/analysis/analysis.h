@@ -19,6 +19,7 @@ class Venue {
   virtual bool masked() const = 0;
   // What each owner shares, or last shared if it is offline.
   virtual Catalogs ListCatalogs() = 0;
+  virtual bool IsOnline(const std::string& owner) = 0;
   virtual Job Begin() = 0;
   virtual void Report(const v1::Progress& progress) = 0;
 
@@ -27,5 +28,10 @@ class Venue {
 };
 
 v1::Event Analyse(const v1::Task& task, Venue& venue);
+
+// What each owner is doing. The coordinator's name is empty.
+using Activities = std::map<std::string, std::string>;
+// "a, b: working; c: done".
+std::string InOneLine(const Activities& activities);
 
 }  // namespace covey

@@ -1,12 +1,28 @@
 #include "server/bandit/auction.h"
 
 #include "common/bandit/bandit.h"
+#include "common/bandit/learner.h"
 #include "common/base/limits.h"
 
 namespace covey {
+namespace {
 
-Auction::Auction(std::string bandit, Requests bids, int count, uint64_t seed)
-    : bandit_(std::move(bandit)), bids_(std::move(bids)), count_(count), random_(seed) {}
+bool AreSound(const v1::BanditReply::Claimed& claimed, int features) {
+  try {
+    for (const v1::Pull& pull : claimed.pulls()) {
+      algebra::CheckVectors(VectorOf(pull), features);
+      if (pull.values().empty()) return false;
+    }
+  } catch (const Error&) {
+    return false;
+  }
+  return std::ranges::all_of(claimed.ids(), [](const std::string& id) { return id.size() <= limits::kSourceBytes; });
+}
+
+}  // namespace
+
+Auction::Auction(std::string bandit, Requests bids, int count, int features, uint64_t seed)
+    : bandit_(std::move(bandit)), bids_(std::move(bids)), count_(count), features_(features), random_(seed) {}
 
 Requests Auction::Advance(Replies replies) {
   if (!bids_.empty()) return std::exchange(bids_, {});
@@ -17,7 +33,9 @@ Requests Auction::Advance(Replies replies) {
 void Auction::OnBids(const Replies& replies) {
   for (const auto& [owner, reply] : replies) {
     const v1::BanditReply::Bids& bids = reply.bandit().bids();
-    const auto is_sound = [](const auto& tier) { return std::isfinite(tier.score()) && tier.ties() <= limits::kArms; };
+    const auto is_sound = [](const auto& tier) {
+      return std::isfinite(tier.score()) && tier.ties() > 0 && tier.ties() <= limits::kArms;
+    };
     if (!reply.bandit().has_bids() || bids.tiers_size() > count_ || !std::ranges::all_of(bids.tiers(), is_sound))
       continue;
     bidders_.insert(owner);
@@ -37,7 +55,7 @@ void Auction::OnClaims(const Replies& replies) {
     const auto reply = replies.find(owner);
     const v1::BanditReply::Claimed& claimed =
         (reply != replies.end() ? reply->second : v1::Reply::default_instance()).bandit().claimed();
-    if (claimed.ids_size() != Size(scores) || claimed.pulls_size() != Size(scores)) {
+    if (claimed.ids_size() != Size(scores) || claimed.pulls_size() != Size(scores) || !AreSound(claimed, features_)) {
       bidders_.erase(owner);
       continue;
     }

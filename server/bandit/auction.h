@@ -18,7 +18,7 @@ class Auction : public Conversation {
     v1::Pull pull;
   };
 
-  Auction(std::string bandit, Requests bids, int count, uint64_t seed);
+  Auction(std::string bandit, Requests bids, int count, int features, uint64_t seed);
 
   Requests Advance(Replies replies) override;
 
@@ -45,6 +45,7 @@ class Auction : public Conversation {
   std::string bandit_;
   Requests bids_;
   int count_;
+  int features_;
   std::mt19937_64 random_;
   std::vector<Offer> offers_;  // The best first.
   std::map<std::string, std::vector<double>> claimed_scores_;

@@ -6,13 +6,15 @@
 #include "server/bandit/auction.h"
 #include "server/bandit/prior.h"
 #include "server/bandit/sync_round.h"
+#include "server/jobs/job_store.h"
 
 namespace covey {
 namespace {
 
 using Spec = v1::BanditSpec;
 
-constexpr std::chrono::seconds kPatience{5};  // For an owner to take in a record.
+constexpr std::chrono::seconds kPatience{5};   // For an owner to take in a record.
+constexpr std::chrono::seconds kSyncStep{30};  // For a device to take one step of a sync.
 
 bool MayUse(const Member& member, const Spec& spec) {
   return member.role != role::kAnalyst || member.name == spec.creator();
@@ -29,10 +31,7 @@ std::string Era(Bandit& bandit) {
   return fmt::format("{} {} {}", bandit.spec().id(), bandit.spec().version(), bandit.state().epoch());
 }
 
-Clock::time_point NextSync(const Spec& spec) {
-  return Clock::now() +
-         std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(std::min(spec.sync_every(), 1e9)));
-}
+Clock::time_point NextSync(const Spec& spec) { return Clock::now() + Seconds(spec.sync_every()); }
 
 }  // namespace
 
@@ -48,8 +47,13 @@ BanditDesk::Floor& BanditDesk::FloorOf(const std::string& bandit) {
   return floors_[bandit];
 }
 
-std::vector<std::string> BanditDesk::OnlineOwners() {
-  return Filter(store_.Owners(), [&](const std::string& owner) { return hub_.IsOnline(owner); });
+v1::BanditReports BanditDesk::Overview(const Member& analyst) {
+  v1::BanditReports reports;
+  for (const Spec& spec : Filter(ledger_.Specs(), std::bind_front(MayUse, analyst))) {
+    ledger_.With(spec.name(), Durability::kCrash,
+                 [&](Bandit& bandit) { bandit.AddMarksTo(*reports.add_reports() = bandit.Report()); });
+  }
+  return reports;
 }
 
 v1::BanditReports BanditDesk::Manage(const v1::BanditCommand& command, const Member& analyst) {
@@ -61,13 +65,13 @@ v1::BanditReports BanditDesk::Manage(const v1::BanditCommand& command, const Mem
     Validate(command.create().spec());
     ExpectOfPeer(command.create().spec().mode() != Spec::MODE_SINGLE, "a bandit for one device");
     if (!command.create().prior().empty()) {
-      prior =
-          PriorSums(command.create().spec(), store_.LoadFit(command.create().prior(), analyst, /*with_totals=*/true));
+      prior = PriorSums(command.create().spec(),
+                        JobStore(store_).LoadFit(command.create().prior(), analyst, /*with_totals=*/true));
     }
   }
   const std::lock_guard turn(FloorOf(command.name()).turn);
   v1::BanditReports reports = ledger_.Manage(command, analyst.name, may_use, prior);
-  if (command.remove()) AnnounceRemovals(OnlineOwners());
+  if (command.remove()) AnnounceRemovals(hub_.Online());
   if (command.remove() || command.action_case() == v1::BanditCommand::ACTION_NOT_SET) return reports;
 
   v1::BanditReports::Report& report = *reports.mutable_reports(0);
@@ -78,7 +82,7 @@ v1::BanditReports BanditDesk::Manage(const v1::BanditCommand& command, const Mem
     news_.notify_one();
   }
   try {
-    ThrowFailures(Announce(command.name(), OnlineOwners()));
+    ThrowFailures(Announce(command.name(), hub_.Online()));
   } catch (const Error& error) {
     report.add_notes(fmt::format("Some owners take no part yet: {}", error.what()));
   }
@@ -89,7 +93,7 @@ Requests BanditDesk::Bids(Bandit& bandit, const v1::ChooseRequest& request, Floo
   // Owners whose copies are alike get the same message.
   std::map<std::optional<uint64_t>, std::shared_ptr<v1::Request>> by_updates;
   Requests requests;
-  for (const std::string& owner : OnlineOwners()) {
+  for (const std::string& owner : hub_.Online()) {
     const auto copy = floor.copies.extract(owner);
     const auto missed =
         copy && copy.mapped().first == Era(bandit) ? bandit.UpdatesSince(copy.mapped().second) : std::nullopt;
@@ -128,7 +132,8 @@ v1::ChooseReply BanditDesk::Choose(const v1::ChooseRequest& request, const Membe
     with_bandit([&](Bandit& bandit) {
       const int count = bandit.CheckChoose(request);
       bandit.AgeAt(UnixTime());
-      auction.emplace(request.bandit(), Bids(bandit, request, floor), count, bandit.NextSeed());
+      auction.emplace(request.bandit(), Bids(bandit, request, floor), count, bandit.features().size(),
+                      bandit.NextSeed());
       copy = {Era(bandit), bandit.state().updates()};
     });
     Requests claims = auction->Advance(exchange(auction->Advance({})));
@@ -171,34 +176,17 @@ v1::RewardReply BanditDesk::Reward(const v1::RewardRequest& request, const Membe
   return reply;
 }
 
-Requests BanditDesk::Records(const std::string& name, const std::vector<std::string>& owners, bool freeze) {
-  Requests requests;
-  ledger_.With(name, Durability::kCrash, [&](Bandit& bandit) {
-    if (freeze) bandit.AgeAt(UnixTime());
-    v1::Request request;
-    request.mutable_bandit()->set_name(name);
-    *request.mutable_bandit()->mutable_record() = bandit.Record();
-    if (freeze) request.mutable_bandit()->set_freeze(true);
-    for (const std::string& owner : owners) {
-      request.mutable_bandit()->mutable_record()->mutable_state()->set_batch(bandit.BatchOf(owner));
-      requests[owner] = std::make_shared<v1::Request>(request);
-    }
-  });
-  return requests;
-}
-
 Replies BanditDesk::Announce(const std::string& bandit, const std::vector<std::string>& owners) {
   for (const std::string& owner : owners) FloorOf(bandit).copies.erase(owner);
-  return hub_.Ask({.job = "record", .deadline = Clock::now() + kPatience}, Records(bandit, owners, /*freeze=*/false));
+  Requests records;
+  ledger_.With(bandit, Durability::kCrash, [&](Bandit& stored) { records = Records(stored, owners); });
+  return hub_.Ask({.job = "record", .deadline = Clock::now() + kPatience}, records);
 }
 
 void BanditDesk::AnnounceRemovals(const std::vector<std::string>& owners) {
-  const auto request = std::make_shared<v1::Request>();
-  for (const std::string& id : ledger_.RemovedIds()) request->mutable_bandit()->mutable_forget()->add_ids(id);
-  if (!request->has_bandit()) return;
-  Requests requests;
-  for (const std::string& owner : owners) requests[owner] = request;
-  hub_.Ask({.job = "forget", .deadline = Clock::now() + kPatience}, requests);
+  v1::Request request;
+  for (const std::string& id : ledger_.RemovedIds()) request.mutable_bandit()->mutable_forget()->add_ids(id);
+  if (request.has_bandit()) hub_.Ask({.job = "forget", .deadline = Clock::now() + kPatience}, ToAll(owners, request));
 }
 
 void BanditDesk::Welcome(const std::vector<std::string>& owners) {
@@ -214,24 +202,12 @@ void BanditDesk::Welcome(const std::vector<std::string>& owners) {
 
 void BanditDesk::Sync(const std::string& name) {
   const std::lock_guard turn(FloorOf(name).turn);
-  const std::vector<std::string> devices = OnlineOwners();
+  const std::vector<std::string> devices = hub_.Online();
   if (devices.empty()) return;
   try {
-    Requests freezes = Records(name, devices, /*freeze=*/true);
-    const size_t size = freezes.begin()->second->bandit().record().sums(0).sums().size() / sizeof(double);
-    SyncRound round(std::move(freezes), size, RandomBytes(kSecretBytes));
-    Converse(round, hub_.Open({.job = "sync-" + Hex(RandomBytes(8))}));
-    // The sums and the batches that they hold are committed together.
-    ledger_.With(name, Durability::kPowerCut, [&](Bandit& bandit) {
-      bandit.state().clear_last_failure();
-      if (round.sums().empty()) return;
-      bandit.learner().Put(Learner::kAll, algebra::Plus(bandit.learner().Sums(Learner::kAll), round.sums()));
-      bandit.learner().Restart(/*recentre=*/true);
-      bandit.AddToHistory(round.sums()[0], round.sums()[algebra::SumsEntry(1, 0)], UnixTime());
-      for (const auto& [device, batch] : round.batches()) bandit.SetBatch(device, batch);
-      bandit.state().set_syncs(bandit.state().syncs() + 1);
-    });
-    if (!round.sums().empty()) Announce(name, OnlineOwners());
+    SyncRound round(ledger_, name, devices, RandomBytes(kSecretBytes), UnixTime());
+    Converse(round, hub_.Open({.job = "sync-" + Hex(RandomBytes(8)), .patience = kSyncStep}));
+    if (!round.counted().empty()) Announce(name, hub_.Online());
   } catch (const Error& error) {
     ledger_.With(name, Durability::kCrash, [&](Bandit& bandit) {
       bandit.state().set_failed_syncs(bandit.state().failed_syncs() + 1);

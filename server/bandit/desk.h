@@ -11,6 +11,8 @@ class BanditDesk {
   BanditDesk(const Path& file, Store& store, Hub& hub);
 
   v1::BanditReports Manage(const v1::BanditCommand& command, const Member& analyst);
+  // The analyst's bandits, with their marks.
+  v1::BanditReports Overview(const Member& analyst);
   v1::ChooseReply Choose(const v1::ChooseRequest& request, const Member& caller, Clock::time_point deadline);
   v1::RewardReply Reward(const v1::RewardRequest& request, const Member& caller);
 
@@ -28,9 +30,9 @@ class BanditDesk {
   };
 
   Floor& FloorOf(const std::string& bandit);
-  std::vector<std::string> OnlineOwners();
+
   Requests Bids(Bandit& bandit, const v1::ChooseRequest& request, Floor& floor);
-  Requests Records(const std::string& bandit, const std::vector<std::string>& owners, bool freeze);
+
   Replies Announce(const std::string& bandit, const std::vector<std::string>& owners);
   void AnnounceRemovals(const std::vector<std::string>& owners);
   void Welcome(const std::vector<std::string>& owners);

@@ -1,31 +1,41 @@
-// One sync in local mode: devices freeze what they have not sent as a numbered batch, and the batches are added up
-// under masks. A device that cannot take part is left out, and keeps its share for a later sync.
+// One sync in local mode: devices freeze what they have not sent as a numbered batch, the batches are added up under
+// masks, and the total is committed together with their numbers. A device that cannot take part is left out, and keeps
+// its share for a later sync.
 #pragma once
 
+#include "common/bandit/ledger.h"
 #include "server/round/sum_round.h"
 
 namespace covey {
 
+// Tells each of these owners all that is known of a bandit, and which of its batches was counted last.
+Requests Records(Bandit& bandit, const std::vector<std::string>& owners, bool freeze = false);
+
 class SyncRound : public Conversation {
  public:
-  // Each of `freezes` has the record with that device's last counted batch. `round` is random.
-  SyncRound(Requests freezes, size_t sums, std::string round);
+  // `round` is random.
+  SyncRound(Ledger& ledger, std::string bandit, const std::vector<std::string>& devices, std::string round, double now);
 
   Requests Advance(Replies replies) override;
 
-  // These follow the end of the conversation. Both are empty if no device had anything to send.
-  const std::vector<double>& sums() const { return sums_; }
-  const std::map<std::string, uint64_t>& batches() const { return batches_; }
+  // After the end of the conversation, the devices whose batches were committed; none if none had anything to send.
+  const std::vector<std::string>& counted() const { return counted_; }
 
  private:
   enum class Stage { kNew, kFreezing, kCounting, kOpening };
 
+  Requests OnFrozen(const Replies& replies);
+  void Commit(const std::vector<double>& sums);
+
+  Ledger& ledger_;
+  std::string bandit_;
+  double now_;
   Stage stage_ = Stage::kNew;
   Requests freezes_;
   SumRound::Options options_;
   std::optional<SumRound> sum_;
-  std::vector<double> sums_;
-  std::map<std::string, uint64_t> batches_;
+  std::map<std::string, Bandit::Batch> batches_;
+  std::vector<std::string> counted_;
 };
 
 }  // namespace covey

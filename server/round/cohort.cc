@@ -11,8 +11,7 @@ Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
     : pooled_(Map(query.model().tables(), &v1::Table::pooled)) {
   for (const std::string& owner : query.owners()) {
     if (catalogs.contains(owner)) continue;
-    Fail("there is no owner {}{}", owner,
-         Suggestion(owner, Map(catalogs, [](const auto& entry) { return entry.first; })));
+    Fail("there is no owner {}{}", owner, Suggestion(owner, OwnersIn(catalogs)));
   }
   for (const auto& [owner, catalog] : catalogs) {
     if (query.owners().empty() || Contains(query.owners(), owner)) Consider(query.model(), owner, catalog);
@@ -26,8 +25,10 @@ Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
   needed_ = members_.size();
   if (query.quorum() > 0) needed_ = query.quorum();
   if (query.quorum_share() > 0) needed_ = static_cast<size_t>(std::ceil(query.quorum_share() * Size(members_) - 1e-9));
-  if (needed_ > members_.size())
-    Fail("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size());
+  if (needed_ > members_.size()) {
+    throw Absent(fmt::format("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size()),
+                 {});
+  }
 }
 
 void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1::Catalog& catalog) {
@@ -64,8 +65,10 @@ void Cohort::Keep(const std::vector<std::string>& asked, const std::vector<std::
   if (members_.size() >= needed_ &&
       std::ranges::any_of(members_, [&](const auto& member) { return Computes(member.first); }))
     return;
-  Fail("{} {} offline or stopped answering; check that covey-client runs there, or accept fewer owners with --quorum",
-       Listing(gone_), gone_.size() == 1 ? "is" : "are");
+  throw Absent(fmt::format("{} {} offline or stopped answering; check that covey-client runs there, accept fewer "
+                           "owners with --quorum, or hold the job with --wait",
+                           Listing(gone_), gone_.size() == 1 ? "is" : "are"),
+               gone_);
 }
 
 std::vector<std::string> Cohort::Notes() const {

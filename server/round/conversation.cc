@@ -6,6 +6,17 @@
 
 namespace covey {
 
+Requests ToAll(const std::vector<std::string>& owners, v1::Request request) {
+  const auto shared = std::make_shared<const v1::Request>(std::move(request));
+  Requests requests;
+  for (const std::string& owner : owners) requests[owner] = shared;
+  return requests;
+}
+
+void ExpectOfOwner(const std::string& owner, bool holds, const char* what) {
+  if (!holds) Fail("{} sent a malformed message ({}); upgrade it, or have the admin revoke it", owner, what);
+}
+
 void ThrowFailures(const Replies& replies) {
   using Owners = std::vector<std::string>;
   std::map<std::string, Owners> errors;

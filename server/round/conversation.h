@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "common/base/error.h"
+#include "common/base/ranges.h"
 #include "covey/v1/link.pb.h"
 
 namespace covey {
@@ -13,6 +15,16 @@ namespace covey {
 using Requests = std::map<std::string, std::shared_ptr<const v1::Request>>;
 using Replies = std::map<std::string, v1::Reply>;
 using Catalogs = std::map<std::string, v1::Catalog>;
+
+// Owners that a job needs are offline, or have dropped out. It may succeed once they are back.
+class Absent : public Error {
+ public:
+  Absent(const std::string& message, std::vector<std::string> owners) : Error(message), owners_(std::move(owners)) {}
+  const std::vector<std::string>& owners() const { return owners_; }
+
+ private:
+  std::vector<std::string> owners_;
+};
 
 // A state machine that does no I/O.
 class Conversation {
@@ -31,14 +43,15 @@ inline void Converse(Conversation& conversation, const Exchange& exchange) {
     requests = conversation.Advance(exchange(requests));
 }
 
-// The same request for every key of a map.
-template <class Owners>
-Requests ToAll(const Owners& owners, v1::Request request) {
-  const auto shared = std::make_shared<const v1::Request>(std::move(request));
-  Requests requests;
-  for (const auto& [owner, ignored] : owners) requests[owner] = shared;
-  return requests;
+template <class ByOwner>
+std::vector<std::string> OwnersIn(const ByOwner& map) {
+  return Map(map, [](const auto& entry) { return entry.first; });
 }
+
+Requests ToAll(const std::vector<std::string>& owners, v1::Request request);
+
+// Checks something that a well-behaved owner gets right.
+void ExpectOfOwner(const std::string& owner, bool holds, const char* what);
 
 // If any reply is a failure, throws one Error for them all, with the refusals grouped by rule.
 void ThrowFailures(const Replies& replies);

@@ -9,14 +9,15 @@
 namespace covey {
 namespace {
 
-template <class ByOwner>
-std::vector<std::string> OwnersIn(const ByOwner& map) {
-  return Map(map, [](const auto& entry) { return entry.first; });
-}
-
 const v1::Query& Validated(const v1::Query& query) {
   Validate(query.model());
   return query;
+}
+
+bool IsFinite(const v1::PooledTable::Group& group) {
+  const auto is_finite = [](double number) { return std::isfinite(number); };
+  return is_finite(group.rows() + group.weight()) && std::ranges::all_of(group.means(), is_finite) &&
+         std::ranges::all_of(group.spread(), is_finite);
 }
 
 void RefuseTooManyLevels(const v1::Model& model, const v1::Levels& levels) {
@@ -48,12 +49,15 @@ Requests FitRound::Advance(Replies replies) {
 
 Requests FitRound::Ask(v1::Request request, Step next) {
   next_ = next;
-  Requests requests = ToAll(cohort_.members(), std::move(request));
+  Requests requests = ToAll(OwnersIn(cohort_.members()), std::move(request));
   std::erase_if(requests, [&](const auto& entry) { return !cohort_.Computes(entry.first); });
   return requests;
 }
 
 Requests FitRound::Describe(Replies& /*none*/) {
+  // Nobody is troubled with a job that cannot finish.
+  const std::vector<std::string> members = OwnersIn(cohort_.members());
+  cohort_.Keep(members, Filter(members, options_.is_online));
   next_ = &FitRound::OnDescriptions;
   Requests requests;
   for (const auto& [owner, held] : cohort_.members()) {
@@ -69,7 +73,10 @@ void FitRound::ResolveColumns(const Replies& replies) {
   std::vector<std::map<int, std::vector<std::string>>> owners_by_content(model().columns_size());
   for (const auto& [owner, reply] : replies) {
     const v1::Reply::Description& description = reply.description();
-    ExpectOfPeer(description.columns_size() == model().columns_size(), "the wrong number of columns");
+    ExpectOfOwner(owner,
+                  description.columns_size() == model().columns_size() &&
+                      std::ranges::all_of(description.columns(), v1::Content_IsValid),
+                  "a description of other columns");
     for (int c = 0; c < model().columns_size(); ++c) owners_by_content[c][description.columns(c)].push_back(owner);
     level_limits_.rows = std::max(level_limits_.rows, description.min_level_rows());
     level_limits_.owners = std::max(level_limits_.owners, description.min_level_owners());
@@ -97,7 +104,7 @@ Requests FitRound::OnDescriptions(Replies& replies) {
     return {*Ask(request, &FitRound::OnExplanation).begin()};
   }
   *request.mutable_pool() = resolve_;
-  Requests requests = ToAll(cohort_.members(), request);
+  Requests requests = ToAll(OwnersIn(cohort_.members()), request);
   std::erase_if(requests, [&](const auto& entry) {
     const std::vector<bool>& held = cohort_.members().at(entry.first);
     return std::ranges::none_of(Iota(Size(held)), [&](int t) { return held[t] && model().tables(t).pooled(); });
@@ -119,7 +126,8 @@ Requests FitRound::OnPooled(Replies& replies) {
   std::map<std::pair<uint32_t, std::string>, std::string> first_with;
   for (auto& [owner, reply] : replies) {
     for (v1::PooledTable& table : *reply.mutable_pooled()->mutable_tables()) {
-      ExpectOfPeer(table.table() < model().tables_size(), "an unknown pooled table");
+      ExpectOfOwner(owner, table.table() < model().tables_size() && std::ranges::all_of(table.groups(), IsFinite),
+                    "an unknown pooled table, or one with numbers that are not finite");
       const auto [first, is_new] = first_with.emplace(std::pair(table.table(), table.digest()), owner);
       if (!is_new && !table.digest().empty()) {
         Fail("{} is the same at {} and at {}, so pooling it would count its rows twice; leave it out of --pooled",

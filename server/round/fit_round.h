@@ -13,6 +13,7 @@ class FitRound : public Conversation {
   struct Options {
     Randomness random;     // Names masked sums. Without it they are plain.
     bool explain = false;  // Ask one owner for its plan, and add nothing up.
+    std::function<bool(const std::string& owner)> is_online = [](const std::string&) { return true; };
   };
 
   FitRound(v1::Query query, const Catalogs& catalogs, Options options);

@@ -37,7 +37,9 @@ v1::Levels UniteLevels(const v1::Model& model, const Replies& replies) {
     const auto& listed = model.factors(f).listed_levels();
     std::set<v1::Value, ValueOrder> values(listed.begin(), listed.end());
     for (const auto& [owner, reply] : replies) {
-      ExpectOfPeer(reply.levels().factors_size() == model.factors_size(), "levels for another model");
+      ExpectOfOwner(owner, reply.levels().factors_size() == model.factors_size(), "levels for another model");
+      const auto is_nan = [](const v1::Value& value) { return std::isnan(value.real()); };
+      ExpectOfOwner(owner, std::ranges::none_of(reply.levels().factors(f).values(), is_nan), "a level that is NaN");
       values.insert(reply.levels().factors(f).values().begin(), reply.levels().factors(f).values().end());
     }
     ExpectOfPeer(model.factors(f).category() || values.empty(), "levels of a number");

@@ -1,19 +1,14 @@
 #include "server/round/sum_round.h"
 
+#include "common/base/text.h"
+
 namespace covey {
-namespace {
 
-Requests ToEach(const std::vector<std::string>& owners, const v1::SumRequest& step) {
-  const auto request = std::make_shared<v1::Request>();
-  *request->mutable_sum() = step;
-  Requests requests;
-  for (const std::string& owner : owners) requests[owner] = request;
-  return requests;
+void SumRound::TooFewLeft() const {
+  throw Absent(
+      fmt::format("the masked sum cannot be opened without {}, which dropped out; run the job again", Listing(lost_)),
+      lost_);
 }
-
-[[noreturn]] void TooFewLeft() { Fail("too many owners dropped out of the masked sum; run the job again"); }
-
-}  // namespace
 
 int SumRound::Place(const std::string& owner) const {
   return static_cast<int>(std::ranges::lower_bound(roster_, owner) - roster_.begin());
@@ -26,7 +21,9 @@ std::vector<std::string> SumRound::Counted() const {
 Requests SumRound::Advance(Replies replies) {
   if (asked_ == v1::SumRequest::STEP_NOT_SET) return Start();
   ThrowFailures(replies);
-  if (replies.empty()) TooFewLeft();
+  Append(lost_, Filter(present_, [&](const std::string& owner) { return !replies.contains(owner); }));
+  present_ = OwnersIn(replies);
+  if (Size(replies) < (circles_ ? circles_->majority() : 1)) TooFewLeft();
   const auto step = asked_;
   asked_ = static_cast<v1::SumRequest::StepCase>(std::min<int>(step + 1, v1::SumRequest::kOpenSums));
   switch (step) {
@@ -40,7 +37,7 @@ Requests SumRound::Advance(Replies replies) {
     case v1::SumRequest::kConfirm:
       return Deliver(replies, &v1::SumRequest::mutable_open_counts);
     case v1::SumRequest::kOpenCounts:
-      present_ = Map(replies, [](const auto& reply) { return reply.first; });
+
       Unmask(kCountsPart, replies);
       return {};
     default:
@@ -50,7 +47,8 @@ Requests SumRound::Advance(Replies replies) {
 }
 
 Requests SumRound::Start() {
-  v1::SumRequest step;
+  v1::Request request;
+  v1::SumRequest& step = *request.mutable_sum();
   if (options_.round.empty()) {
     roster_ = options_.owners;
     step.mutable_upload();
@@ -58,12 +56,12 @@ Requests SumRound::Start() {
     step.mutable_advertise()->set_round(options_.round);
   }
   asked_ = step.step_case();
-  return ToEach(options_.owners, step);
+  return ToAll(present_ = options_.owners, request);
 }
 
 Requests SumRound::OnKeys(const Replies& replies) {
   for (const auto& [owner, reply] : replies) {
-    ExpectOfPeer(reply.sum().keys().masks_size() == kParts, "no round keys");
+    ExpectOfOwner(owner, reply.sum().keys().masks_size() == kParts, "no round keys");
     roster_.push_back(owner);
     keys_.push_back(reply.sum().keys());
   }
@@ -100,34 +98,37 @@ Requests SumRound::Deliver(const Replies& replies, v1::Parcels* (v1::SumRequest:
 }
 
 Requests SumRound::OnUploads(const Replies& replies) {
-  v1::SumRequest step;
+  v1::Request request;
   for (const auto& [owner, reply] : replies) {
     for (const Part part : {kCountsPart, kSumsPart}) {
       const v1::Upload& upload = reply.sum().upload();
-      std::vector<Fixed> values =
-          FixedFromBytes(part == kCountsPart ? upload.counts() : upload.sums(), options_.sizes[part]);
+      const std::string& bytes = part == kCountsPart ? upload.counts() : upload.sums();
+      ExpectOfOwner(owner, bytes.size() == options_.sizes[part] * sizeof(Fixed), "an upload of the wrong size");
+      std::vector<Fixed> values = FixedFromBytes(bytes, options_.sizes[part]);
       for (size_t i = 0; i < totals_[part].size(); ++i) values[i] += totals_[part][i];
       totals_[part] = std::move(values);
     }
     counted_.push_back(Place(owner));
-    step.mutable_confirm()->add_counted(counted_.back());
+    request.mutable_sum()->mutable_confirm()->add_counted(counted_.back());
   }
-  return options_.round.empty() ? Requests() : ToEach(Counted(), step);
+  return options_.round.empty() ? Requests() : ToAll(Counted(), request);
 }
 
 Requests SumRound::OpenSums() {
-  v1::SumRequest step;
-  *step.mutable_open_sums()->mutable_counts() = ToBytes(totals_[kCountsPart]);
-  return ToEach(present_, step);
+  v1::Request request;
+  *request.mutable_sum()->mutable_open_sums()->mutable_counts() = ToBytes(totals_[kCountsPart]);
+  return ToAll(present_, request);
 }
 
 void SumRound::Unmask(Part part, const Replies& replies) {
   std::vector<std::map<int, std::string>> shares(roster_.size());
+  const auto circles = Map(Iota(Size(roster_)), [&](int owner) { return circles_->Of(owner); });
   for (const auto& [holder, reply] : replies) {
     for (const v1::Parcel& parcel : reply.sum().parcels().parcels()) {
-      ExpectOfPeer(parcel.owner() < roster_.size() && parcel.content().size() == kSecretBytes, "a malformed share");
-      const int place = IndexOf(circles_->Of(static_cast<int>(parcel.owner())), Place(holder));
-      ExpectOfPeer(place < circles_->size(), "a stranger's share");
+      ExpectOfOwner(holder, parcel.owner() < roster_.size() && parcel.content().size() == kSecretBytes,
+                    "a malformed share");
+      const int place = IndexOf(circles[parcel.owner()], Place(holder));
+      ExpectOfOwner(holder, place < circles_->size(), "a stranger's share");
       shares[parcel.owner()][place] = parcel.content();
     }
   }
@@ -141,7 +142,7 @@ void SumRound::Unmask(Part part, const Replies& replies) {
     // Its neighbours' edge masks are cancelled by those that it would have added.
     const ExchangeKey key(secret);
     ExpectOfPeer(key.Public() == keys_[owner].masks(part), "shares that do not fit together");
-    for (const int neighbour : circles_->Of(owner)) {
+    for (const int neighbour : circles[owner]) {
       if (std::ranges::binary_search(counted_, neighbour)) {
         AddEdgeMask(totals_[part], key, keys_[neighbour].masks(part), owner, neighbour);
       }

@@ -35,6 +35,7 @@ class SumRound : public Conversation {
   Requests Deliver(const Replies& replies, v1::Parcels* (v1::SumRequest::*step)()) const;
   void Unmask(Part part, const Replies& replies);
   int Place(const std::string& owner) const;
+  [[noreturn]] void TooFewLeft() const;
 
   Options options_;
   v1::SumRequest::StepCase asked_ = v1::SumRequest::STEP_NOT_SET;
@@ -43,7 +44,8 @@ class SumRound : public Conversation {
   std::optional<Circles> circles_;
   Indices shared_;  // Those who shared their secrets, and so have edges.
   Indices counted_;
-  std::vector<std::string> present_;  // Those who helped to open the counts.
+  std::vector<std::string> present_;  // Those who have answered every step,
+  std::vector<std::string> lost_;     // and the others.
   std::array<std::vector<Fixed>, kParts> totals_;
 };
 

@@ -1,226 +1,236 @@
 #include "server/service/hub.h"
 
-#include <grpcpp/grpcpp.h>
-
-#include <deque>
-
-#include "common/base/clock.h"
 #include "common/base/process.h"
-#include "common/link/frames.h"
-#include "common/link/status.h"
-#include "server/service/authority.h"
+#include "common/link/channel.h"
 
 namespace covey {
 namespace {
 
-// What to do when an operation on the queue completes. The queue's thread deletes it.
-using Completion = std::function<void(bool ok)>;
+using namespace std::chrono_literals;
 
-void* Then(Completion completion) { return new Completion(std::move(completion)); }
+Frames Framed(const v1::Request& request) { return std::make_shared<const std::vector<v1::Frame>>(ToFrames(request)); }
+
+size_t LongestAnswer(const v1::Request& request) {
+  const bool is_long = request.has_pool() || request.has_compute() || request.sum().has_upload();
+  return is_long ? limits::kMessageBytes : limits::kBriefBytes;
+}
 
 }  // namespace
 
-struct Hub::Stream {
-  grpc::ServerContext context;
-  grpc::ServerAsyncReaderWriter<v1::Frame, v1::Frame> link{&context};
-  Member owner;
-  std::string version;
-  v1::Frame incoming;
-  FrameReader<v1::Reply> reader;
-  std::deque<v1::Frame> outbox;  // The first is being written.
-};
-
-struct Hub::Waiting {
-  std::map<Stream*, Clock::time_point> last_heard;  // Of those that have not answered.
-  Replies replies;
-  std::vector<v1::Progress> progress;
-  std::condition_variable changed;
-};
-
-Hub::Hub(Store& store, grpc::ServerBuilder& builder) : store_(store), queue_(builder.AddCompletionQueue()) {
-  builder.RegisterService(&service_);
-  thread_ = std::jthread([this] {
-    void* tag = nullptr;
-    for (bool ok = false; queue_->Next(&tag, &ok);) (*std::unique_ptr<Completion>(static_cast<Completion*>(tag)))(ok);
-  });
-}
-
-Hub::~Hub() { Stop(); }
+Hub::Hub(Store& store, grpc::ServerBuilder& builder)
+    : store_(store),
+      streams_(store, builder,
+               {std::bind_front(&Hub::LongestMessage, this), std::bind_front(&Hub::OnMessage, this),
+                std::bind_front(&Hub::OnClosed, this)}) {}
 
 void Hub::Start(Events events) {
   events_ = std::move(events);
-  Accept();
+  streams_.Accept();
 }
 
 void Hub::Stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    if (std::exchange(closing_, true)) return;
-    queue_->Shutdown();
+  streams_.Stop();
+  const std::lock_guard lock(mutex_);
+  seats_.clear();
+  for (const auto& [sequence, waiting] : exchanges_) waiting->unanswered.clear();
+}
+
+size_t Hub::LongestMessage(const Streams::Pointer& stream) {
+  const std::lock_guard lock(mutex_);
+  size_t longest = limits::kBriefBytes;
+  for (const auto& [sequence, waiting] : exchanges_) {
+    if (const auto asked = waiting->unanswered.find(stream); asked != waiting->unanswered.end())
+      longest = std::max(longest, asked->second);
   }
-  thread_.join();
-  streams_.clear();
+  return longest;
 }
 
-void Hub::Accept() {
-  const auto stream = std::make_shared<Stream>();
-  const std::lock_guard lock(mutex_);
-  if (closing_) return;
-  service_.RequestLink(&stream->context, &stream->link, queue_.get(), queue_.get(), Then([this, stream](bool ok) {
-    if (ok) OnAccepted(stream);
-  }));
-}
-
-void Hub::OnAccepted(const StreamPointer& stream) {
-  Accept();
-  const grpc::Status status = StatusOf([&] { stream->owner = Authenticate(stream->context, store_, {role::kOwner}); });
-  if (status.ok()) return Read(stream);
-  const std::lock_guard lock(mutex_);
-  if (!closing_) stream->link.Finish(status, Then([stream](bool) {}));
-}
-
-void Hub::Read(const StreamPointer& stream) {
-  const std::lock_guard lock(mutex_);
-  if (closing_) return;
-  stream->link.Read(&stream->incoming, Then([this, stream](bool ok) {
-    try {
-      if (!ok) return OnClosed(stream);
-      if (auto reply = stream->reader.Add(stream->incoming)) OnReply(stream, std::move(*reply));
-    } catch (const std::exception& error) {
-      LogWarning(stream->owner.name + ": " + error.what());
-      stream->context.TryCancel();
-    }
-    if (ok) Read(stream);
-  }));
-}
-
-void Hub::OnReply(const StreamPointer& stream, v1::Reply reply) {
-  const std::string& name = stream->owner.name;
-  if (reply.has_hello()) {
-    store_.SetCatalog(name, reply.hello().catalog());
-    store_.Seen(name, stream->version = reply.hello().version().substr(0, limits::kNameBytes));
-    LogInfo(name + " is online");
-    v1::Request welcome;
-    welcome.mutable_end();
-    std::unique_lock lock(mutex_);
-    // Under the lock, so that a revocation either is seen here or finds the stream.
-    store_.Find(stream->owner.key);
-    if (const StreamPointer old = std::exchange(streams_[name], stream)) old->context.TryCancel();
-    Send(stream, ToFrames(welcome));
+void Hub::OnMessage(const Streams::Pointer& stream, v1::Reply reply) {
+  const std::string& name = stream->owner().name;
+  std::unique_lock lock(mutex_);
+  const auto seat = seats_.find(name);
+  if (seat == seats_.end() || seat->second.stream != stream) {
     lock.unlock();
-    return events_.online(name);
+    if (!reply.has_hello()) Fail("this link has been replaced");
+    return OnHello(stream, reply.hello());
   }
-  if (reply.bandit().has_want_sync()) return events_.sync_wanted(reply.bandit().want_sync());
-  const std::lock_guard lock(mutex_);
   const auto exchange = exchanges_.find(reply.sequence());
-  if (exchange == exchanges_.end() || !exchange->second->last_heard.contains(stream.get())) return;
+  const bool is_awaited = exchange != exchanges_.end() && exchange->second->unanswered.contains(stream);
+  if (!is_awaited || reply.has_progress())
+    ExpectOfPeer(seat->second.stray_messages.Take(), "an endless stream of messages");
+  if (!is_awaited) {
+    lock.unlock();
+    if (reply.bandit().has_want_sync()) events_.sync_wanted(reply.bandit().want_sync());
+    return;
+  }
   Waiting& waiting = *exchange->second;
-  v1::Progress& progress = waiting.progress.emplace_back();
-  progress.set_owner(name);
-  progress.set_activity(reply.has_progress() ? reply.progress().substr(0, 200) : "done");
-  if (reply.has_progress()) {
-    waiting.last_heard[stream.get()] = Clock::now();
-  } else {
-    waiting.last_heard.erase(stream.get());
-    waiting.replies[name] = std::move(reply);
+  waiting.activities[name] = reply.has_progress() ? reply.progress().substr(0, 200) : kDone;
+  if (reply.has_progress()) return;
+  waiting.unanswered.erase(stream);
+  waiting.replies[name] = std::move(reply);
+  if (waiting.unanswered.empty()) waiting.changed.notify_one();
+}
+
+// A daemon that has just been restarted finds its old stream still here, and so does a clone. So the newcomer is sent
+// away for a moment, while the old stream is asked for a sign of life.
+void Hub::RefuseIfClone(const Streams::Pointer& stream, const std::string& instance) {
+  const std::string& name = stream->owner().name;
+  std::unique_lock lock(mutex_);
+  const auto found = seats_.find(name);
+  if (found == seats_.end() || found->second.instance == instance ||
+      found->second.stream->owner().key != stream->owner().key)
+    return;
+  Seat& seat = found->second;
+  if (!seat.challenged || Clock::now() > *seat.challenged + 30s) {
+    seat.challenged = Clock::now();
+    v1::Request probe;
+    probe.mutable_list();
+    probe.set_sequence(++last_sequence_);
+    streams_.Send(seat.stream, Framed(probe));
+  } else if (seat.stream->last_heard() > *seat.challenged) {
+    seat.challenged.reset();
+    lock.unlock();
+    store_.Warn(name, "a second daemon with its key was refused, so its folder has been cloned");
+    Fail<NotAccepted>(
+        "another daemon is online as {}, so this folder is a clone; stop that one, or join anew with a token of its "
+        "own",
+        name);
+  } else if (Clock::now() > *seat.challenged + 3s) {
+    return;
   }
-  if (waiting.last_heard.empty()) waiting.changed.notify_one();
+  Fail<Unreachable>("an earlier link of {} is being checked", name);
 }
 
-void Hub::OnClosed(const StreamPointer& stream) {
-  stream->context.TryCancel();
-  {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [sequence, waiting] : exchanges_) {
-      if (waiting->last_heard.erase(stream.get()) > 0) waiting->changed.notify_one();
-    }
-    const auto current = streams_.find(stream->owner.name);
-    if (current == streams_.end() || current->second != stream) return;
-    streams_.erase(current);
+void Hub::OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello) {
+  const std::string& name = stream->owner().name;
+  RefuseIfClone(stream, hello.instance());
+  store_.Find(stream->owner().key);
+  store_.Greet(name, hello);
+  std::unique_lock lock(mutex_);
+  // Again under the lock, so that a revocation either is seen here or finds the stream.
+  store_.Find(stream->owner().key);
+  const Seat old =
+      std::exchange(seats_[name], Seat{stream, hello.version().substr(0, limits::kNameBytes), hello.instance()});
+  if (old.stream) old.stream->Cancel();
+  End("", {name});
+  ++arrivals_;
+  lock.unlock();
+  LogInfo(name + " is online");
+  events_.online(name);
+}
+
+void Hub::OnClosed(const Streams::Pointer& stream) {
+  const std::string& name = stream->owner().name;
+  std::unique_lock lock(mutex_);
+  for (const auto& [sequence, waiting] : exchanges_) {
+    if (waiting->unanswered.erase(stream) > 0) waiting->changed.notify_one();
   }
-  LogInfo(stream->owner.name + " is offline");
-  store_.Seen(stream->owner.name, stream->version);
-}
-
-void Hub::Send(const StreamPointer& stream, const std::vector<v1::Frame>& frames) {
-  const bool was_idle = stream->outbox.empty();
-  stream->outbox.insert(stream->outbox.end(), frames.begin(), frames.end());
-  if (was_idle) Write(stream);
-}
-
-void Hub::Write(const StreamPointer& stream) {
-  if (closing_ || stream->outbox.empty()) return;
-  stream->link.Write(stream->outbox.front(), Then([this, stream](bool ok) {
-                       const std::lock_guard lock(mutex_);
-                       if (!ok) return;
-                       stream->outbox.pop_front();
-                       Write(stream);
-                     }));
+  const auto seat = seats_.find(name);
+  if (seat == seats_.end() || seat->second.stream != stream) return;
+  const std::string version = seats_.extract(seat).mapped().version;
+  lost_at_[name] = Clock::now();
+  lock.unlock();
+  LogInfo(name + " is offline");
+  store_.Seen(name, version);
 }
 
 bool Hub::IsOnline(const std::string& owner) {
   const std::lock_guard lock(mutex_);
-  return streams_.contains(owner);
+  return seats_.contains(owner);
+}
+
+std::vector<std::string> Hub::Online() {
+  const std::lock_guard lock(mutex_);
+  return OwnersIn(seats_);
+}
+
+v1::Members Hub::Members() {
+  v1::Members members = store_.Members();
+  for (v1::Members::Member& member : *members.mutable_members()) {
+    member.set_online(IsOnline(member.name()));
+    if (member.online()) member.set_last_seen(static_cast<int64_t>(UnixTime()));
+  }
+  return members;
+}
+
+// A daemon dials at once when its link breaks, and then at least every ten seconds.
+Clock::time_point Hub::ExpectedBy(const std::vector<std::string>& owners) {
+  const std::lock_guard lock(mutex_);
+  Clock::time_point latest;
+  for (const std::string& owner : owners)
+    latest = std::max(latest, lost_at_.contains(owner) ? lost_at_[owner] + 5s : started_ + 12s);
+  return latest;
 }
 
 void Hub::Disconnect(const std::string& owner) {
   const std::lock_guard lock(mutex_);
-  if (const auto stream = streams_.extract(owner)) stream.mapped()->context.TryCancel();
+  if (const auto seat = seats_.extract(owner)) seat.mapped().stream->Cancel();
 }
 
-void Hub::End(const std::string& job, const std::set<std::string>& owners) {
+// The end of no job serves as a welcome, and as traffic that keeps a flow open.
+void Hub::End(const std::string& job, const std::vector<std::string>& owners) {
   v1::Request end;
   end.set_job(job);
   end.mutable_end();
-  const std::lock_guard lock(mutex_);
+  const Frames frames = Framed(end);
   for (const std::string& owner : owners) {
-    if (streams_.contains(owner)) Send(streams_[owner], ToFrames(end));
+    if (seats_.contains(owner)) streams_.Send(seats_[owner].stream, frames);
   }
 }
 
 Exchange Hub::Open(Caller caller) {
   const auto asked = std::make_shared<std::set<std::string>>();
-  const std::shared_ptr<void> ender(nullptr, [this, asked, job = caller.job](void*) { End(job, *asked); });
+  const std::shared_ptr<void> ender(nullptr, [this, asked, job = caller.job](void*) {
+    const std::lock_guard lock(mutex_);
+    End(job, ToVector(*asked));
+  });
   return [this, asked, ender, caller = std::move(caller)](const Requests& requests) {
-    caller.check_wanted();
     for (const auto& [owner, request] : requests) asked->insert(owner);
     return Ask(caller, requests);
   };
 }
 
-Replies Hub::Ask(const Caller& caller, const Requests& requests) {
-  Waiting waiting;
-  std::unique_lock lock(mutex_);
-  const uint32_t sequence = ++last_sequence_;
-  exchanges_[sequence] = &waiting;
-  const std::shared_ptr<void> forget(nullptr, [&](void*) {
-    if (!lock.owns_lock()) lock.lock();
-    exchanges_.erase(sequence);
-  });
-
+void Hub::SendAll(const Caller& caller, const Requests& requests, uint64_t sequence, Waiting& waiting) {
   const v1::Request* framed = nullptr;
-  std::vector<v1::Frame> frames;
+  Frames frames;
   for (const auto& [owner, request] : requests) {
-    if (!streams_.contains(owner)) continue;
+    if (!seats_.contains(owner)) continue;
     if (std::exchange(framed, request.get()) != request.get()) {
       v1::Request addressed = *request;
       addressed.set_job(caller.job);
       addressed.set_analyst(caller.analyst);
       addressed.set_sequence(sequence);
-      frames = ToFrames(addressed);
+      frames = Framed(addressed);
     }
-    waiting.last_heard[streams_[owner].get()] = Clock::now();
-    Send(streams_[owner], frames);
+    waiting.unanswered[seats_[owner].stream] = LongestAnswer(*request);
+    waiting.activities[owner] = "asked";
+    streams_.Send(seats_[owner].stream, frames);
   }
+}
 
-  const auto next_look = [&] { return std::min(caller.deadline, Clock::now() + std::chrono::milliseconds(100)); };
-  while (!waiting.changed.wait_until(lock, next_look(), [&] { return waiting.last_heard.empty(); }) &&
-         Clock::now() < caller.deadline) {
-    std::erase_if(waiting.last_heard, [](const auto& heard) { return Clock::now() - heard.second > limits::kSilence; });
-    const std::vector<v1::Progress> progress = std::exchange(waiting.progress, {});
+Replies Hub::Ask(const Caller& caller, const Requests& requests) {
+  Waiting waiting;
+  std::unique_lock lock(mutex_);
+  const uint64_t sequence = ++last_sequence_;
+  exchanges_[sequence] = &waiting;
+  const std::shared_ptr<void> forget(nullptr, [&](void*) {
+    if (!lock.owns_lock()) lock.lock();
+    exchanges_.erase(sequence);
+  });
+  SendAll(caller, requests, sequence, waiting);
+
+  const auto start = Clock::now();
+  const auto deadline = std::min(caller.deadline, start + caller.patience);
+  const auto is_over = [&] { return waiting.unanswered.empty() || Clock::now() >= deadline; };
+  for (int tick = 1; !waiting.changed.wait_until(lock, std::min(deadline, Clock::now() + 100ms), is_over); ++tick) {
+    std::erase_if(waiting.unanswered, [&](const auto& asked) {
+      return Clock::now() - std::max(start, asked.first->last_heard()) > caller.silence;
+    });
+    // While some owners work, a NAT must not drop the others' flows for being idle.
+    if (tick % 20 == 0) End("", OwnersIn(requests));
+    const Activities activities = waiting.activities;
     lock.unlock();
-    caller.check_wanted();
-    std::ranges::for_each(progress, caller.report);
+    caller.watch(activities);
     lock.lock();
   }
   return std::move(waiting.replies);

@@ -1,14 +1,12 @@
-// The owners' streams, all served by one thread, and the exchanges that jobs hold over them.
+// The owners that are online, and the exchanges that jobs hold with them.
 #pragma once
 
 #include <condition_variable>
-#include <mutex>
 #include <set>
-#include <thread>
 
-#include "common/base/clock.h"
-#include "covey/v1/owner.grpc.pb.h"
-#include "server/service/store.h"
+#include "common/base/rate_limit.h"
+#include "server/analysis/analysis.h"
+#include "server/service/streams.h"
 
 namespace covey {
 
@@ -17,18 +15,21 @@ class Hub {
   struct Caller {
     std::string job;
     std::string analyst = {};
-    std::function<void(const v1::Progress&)> report = [](const v1::Progress&) {};
-    std::function<void()> check_wanted = [] {};  // Called now and then. It throws to give the exchange up.
+    // Called ten times a second during a slow exchange. It throws to give the exchange up.
+    std::function<void(const Activities&)> watch = [](const Activities&) {};
     Clock::time_point deadline = Clock::time_point::max();
+    Clock::duration patience = std::chrono::years(1);  // For each exchange.
+    Clock::duration silence = limits::kSilence;
   };
-  // These are called on the hub's thread, and must not wait.
+  // These are called on the streams' thread, and must not wait.
   struct Events {
     std::function<void(const std::string& owner)> online;
     std::function<void(const std::string& bandit)> sync_wanted;
   };
 
+  static constexpr std::string_view kDone = "done";  // The activity of an owner that has answered.
+
   Hub(Store& store, grpc::ServerBuilder& builder);
-  ~Hub();
 
   // Once the server has started.
   void Start(Events events);
@@ -36,6 +37,13 @@ class Hub {
   void Stop();
 
   bool IsOnline(const std::string& owner);
+  std::vector<std::string> Online();
+  // All members, with the state of each.
+  v1::Members Members();
+  // How often an owner has come online.
+  uint64_t arrivals() const { return arrivals_; }
+  // Until when one of these owners may be about to dial again, since its link broke or the coordinator started.
+  Clock::time_point ExpectedBy(const std::vector<std::string>& owners);
   void Disconnect(const std::string& owner);
 
   // Sends the requests, and waits until each owner has answered, has lost its stream or has been silent too long, or
@@ -45,32 +53,41 @@ class Hub {
   Exchange Open(Caller caller);
 
  private:
-  struct Stream;
-  struct Waiting;
-  using StreamPointer = std::shared_ptr<Stream>;
+  struct Seat {
+    Streams::Pointer stream;
+    std::string version;
+    std::string instance;
+    std::optional<Clock::time_point> challenged = {};  // By another instance.
+    RateLimit stray_messages{limits::kStrayMessages, 5 * limits::kStrayMessages};
+  };
+  struct Waiting {
+    std::map<Streams::Pointer, size_t> unanswered;  // With the longest answer that each may give.
+    Replies replies;
+    Activities activities;
+    std::condition_variable changed;
+  };
 
-  void End(const std::string& job, const std::set<std::string>& owners);
-  void Accept();
-  void OnAccepted(const StreamPointer& stream);
-  void Read(const StreamPointer& stream);
-  void OnReply(const StreamPointer& stream, v1::Reply reply);
-  void OnClosed(const StreamPointer& stream);
+  size_t LongestMessage(const Streams::Pointer& stream);
+  void OnMessage(const Streams::Pointer& stream, v1::Reply reply);
+  void OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello);
+  void RefuseIfClone(const Streams::Pointer& stream, const std::string& instance);
+  void OnClosed(const Streams::Pointer& stream);
   // These need mutex_.
-  void Send(const StreamPointer& stream, const std::vector<v1::Frame>& frames);
-  void Write(const StreamPointer& stream);
+  void End(const std::string& job, const std::vector<std::string>& owners);
+  void SendAll(const Caller& caller, const Requests& requests, uint64_t sequence, Waiting& waiting);
 
   Store& store_;
   Events events_;
-  v1::Owner::AsyncService service_;
-  std::unique_ptr<grpc::ServerCompletionQueue> queue_;
+  const Clock::time_point started_ = Clock::now();
+  std::atomic<uint64_t> arrivals_ = 0;
 
-  std::mutex mutex_;  // Guards all below, and each stream's outbox.
-  bool closing_ = false;
-  std::map<std::string, StreamPointer> streams_;
-  uint32_t last_sequence_ = 0;
-  std::map<uint32_t, Waiting*> exchanges_;  // By sequence number.
+  std::mutex mutex_;  // Guards those below.
+  std::map<std::string, Seat> seats_;
+  std::map<std::string, Clock::time_point> lost_at_;
+  uint64_t last_sequence_ = 0;
+  std::map<uint64_t, Waiting*> exchanges_;  // By sequence number.
 
-  std::jthread thread_;
+  Streams streams_;
 };
 
 }  // namespace covey

@@ -2,6 +2,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/process.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/link/channel.h"
@@ -13,11 +14,11 @@ namespace covey {
 
 namespace statements = sql::coordinator;
 
-Store::Store(const Path& file) : database_(OpenState(file, std::array{statements::kVersion1})) {}
+Store::Store(const Path& file) : database_(OpenState(file, std::array{statements::kVersion1, statements::kVersion2})) {}
 
 void Store::Add(const Member& member) {
   const absl::MutexLock lock(&mutex_);
-  database_->Run(statements::kAddMember, Blob{member.key}, member.name, member.role);
+  database_->Run(statements::kAddMember, Blob{member.key}, member.name, member.role, nullptr);
 }
 
 Member Store::Find(const std::string& key) {
@@ -37,13 +38,19 @@ v1::Members Store::Members() {
     member.set_role(row.Text(1));
     member.set_last_seen(row.Integer(2));
     member.set_version(row.Text(3));
+    member.set_warning(row.Text(4));
+    v1::Catalog catalog;
+    catalog.ParseFromString(row.Text(5));
+    member.set_policy(catalog.policy());
   }
   return members;
 }
 
 std::vector<std::string> Store::Owners() {
-  return Map(Filter(Members().members(), [](const auto& member) { return member.role() == role::kOwner; }),
-             &v1::Members::Member::name);
+  const absl::MutexLock lock(&mutex_);
+  std::vector<std::string> names;
+  for (Statement row = database_->Query(statements::kOwners); row.Step();) names.push_back(row.Text(0));
+  return names;
 }
 
 void Store::Revoke(const std::string& name) {
@@ -62,6 +69,31 @@ void Store::Seen(const std::string& name, const std::string& version) {
   transaction.Commit();
 }
 
+void Store::Greet(const std::string& name, const v1::Reply::Hello& hello) {
+  absl::ReleasableMutexLock lock(&mutex_);
+  Transaction transaction(*database_, Durability::kCrash);
+  Statement row = database_->Query(statements::kMemberByName, name);
+  const auto kept = static_cast<uint64_t>(row.Step() ? row.Integer(2) : 0);
+  row.Reset();
+  database_->Run(statements::kSetTicket, name, hello.next_ticket());
+  database_->Run(statements::kSetCatalog, name, Blob{hello.catalog().SerializeAsString()});
+  database_->Run(statements::kSeen, name, hello.version().substr(0, limits::kNameBytes));
+  transaction.Commit();
+  lock.Release();
+
+  if (kept == hello.ticket() || kept == hello.next_ticket()) return;
+  Warn(name, hello.ticket() >> 32 > kept >> 32
+                 ? "it remembers a link that the coordinator does not, so the coordinator was restored from a backup"
+                 : "it has forgotten its last link, so it was restored from a backup or cloned");
+}
+
+void Store::Warn(const std::string& name, const std::string& warning) {
+  LogWarning(name + ": " + warning);
+  const absl::MutexLock lock(&mutex_);
+  database_->Run(statements::kWarn, name,
+                 fmt::format("{} UTC: {}", Timestamp(static_cast<int64_t>(UnixTime())), warning));
+}
+
 std::string Store::Invite(const v1::Invitation& invitation) {
   CheckName(invitation.name());
   if (invitation.uses() < 1 || invitation.uses() > limits::kOwners)
@@ -71,29 +103,58 @@ std::string Store::Invite(const v1::Invitation& invitation) {
                    Contains(std::array{role::kOwner, role::kAnalyst, role::kApplication}, invitation.role()),
                "a malformed invitation");
   const absl::MutexLock lock(&mutex_);
-  if (invitation.uses() == 1 && database_->Integer(statements::kNameIsTaken, invitation.name()) != 0) {
-    Fail("{0} is already a member; choose another name, or first run `covey revoke {0}`", invitation.name());
+  std::string replaced;
+  if (invitation.replace()) {
+    Statement row = database_->Query(statements::kMemberByName, invitation.name());
+    if (!row.Step() || row.Text(1) != invitation.role() || invitation.uses() != 1) {
+      Fail("--replace needs the name of one {0}, and {1} is none; `covey owners` and `covey analysts` list them",
+           invitation.role(), invitation.name());
+    }
+    replaced = row.Text(0);
+  } else if (invitation.uses() == 1 && database_->Integer(statements::kNameIsTaken, invitation.name()) != 0) {
+    Fail("{0} is already a member; choose another name, or add --replace if it has lost its key", invitation.name());
   }
   std::string secret = RandomBytes(32);
   database_->Run(statements::kAddInvitation, Blob{Sha256(secret)}, invitation.name(), invitation.role(),
-                 invitation.uses(), UnixTime() + invitation.seconds());
+                 invitation.uses(), UnixTime() + invitation.seconds(), Blob{replaced});
   return secret;
 }
 
-Member Store::Enrol(const std::string& secret, const std::string& key) {
+bool Store::IsInvited(const std::string& secret) {
+  const absl::MutexLock lock(&mutex_);
+  Statement row = database_->Query(statements::kInvitation, Blob{Sha256(secret)});
+  return row.Step() && row.Integer(3) < row.Integer(2) && row.Real(4) >= UnixTime();
+}
+
+Member Store::Enrol(const std::string& secret, const std::string& key, const std::string& name) {
   constexpr const char* kAskAgain = "ask the admin for a new one from `covey invite`";
   const std::string hash = Sha256(secret);
   const absl::MutexLock lock(&mutex_);
   Transaction transaction(*database_);
   Statement row = database_->Query(statements::kInvitation, Blob{hash});
   if (!row.Step()) Fail<NotAccepted>("this token is unknown, or was withdrawn; {}", kAskAgain);
+  if (Statement known = database_->Query(statements::kMemberByKey, Blob{key}); known.Step()) {
+    if (known.Integer(2) != 0) Fail<NotAccepted>("this key has been revoked; join with a new folder");
+    return {key, known.Text(0), known.Text(1)};
+  }
   if (row.Integer(3) >= row.Integer(2)) Fail<NotAccepted>("this token has already been used; {}", kAskAgain);
   if (row.Real(4) < UnixTime()) {
     Fail<NotAccepted>("this token expired at {} UTC; {}", Timestamp(row.Integer(4)), kAskAgain);
   }
   Member member{key, row.Text(0), row.Text(1)};
   const auto is_taken = [&] { return database_->Integer(statements::kNameIsTaken, member.name) != 0; };
-  if (row.Integer(2) > 1) {
+  const std::string replaced = row.Text(5);
+  database_->Run(statements::kRetire, Blob{replaced});
+  if (!name.empty() && (row.Integer(2) > 1 || name != member.name)) {
+    if (row.Integer(2) == 1)
+      Fail<UsageError>("this token is for {}; leave out --name, or use a token made with --uses", member.name);
+    CheckName(member.name = name);
+    if (is_taken() || database_->Integer(statements::kNameIsPromised, name) != 0) {
+      Fail<NotAccepted>(
+          "the name {0} is taken; choose another, or ask the admin for a token from `covey invite --replace {0}`",
+          name);
+    }
+  } else if (row.Integer(2) > 1) {
     int64_t number = row.Integer(3);
     do {
       member.name = fmt::format("{}-{}", row.Text(0), ++number);
@@ -101,7 +162,7 @@ Member Store::Enrol(const std::string& secret, const std::string& key) {
   }
   if (is_taken()) Fail<NotAccepted>("another member has taken this token's name, {}; {}", member.name, kAskAgain);
   row.Reset();
-  database_->Run(statements::kAddMember, Blob{key}, member.name, member.role);
+  database_->Run(statements::kAddMember, Blob{key}, member.name, member.role, Blob{replaced});
   database_->Run(statements::kUseInvitation, Blob{hash});
   transaction.Commit();
   return member;
@@ -109,7 +170,9 @@ Member Store::Enrol(const std::string& secret, const std::string& key) {
 
 void Store::SetCatalog(const std::string& owner, const v1::Catalog& catalog) {
   const absl::MutexLock lock(&mutex_);
+  Transaction transaction(*database_, Durability::kCrash);
   database_->Run(statements::kSetCatalog, owner, Blob{catalog.SerializeAsString()});
+  transaction.Commit();
 }
 
 Catalogs Store::LastCatalogs() {
@@ -120,33 +183,17 @@ Catalogs Store::LastCatalogs() {
   return catalogs;
 }
 
-std::string Store::AddJob(const Member& analyst) {
+void Store::MarkAsBackup() {
   const absl::MutexLock lock(&mutex_);
-  Transaction transaction(*database_, Durability::kCrash);
-  const int64_t id = database_->Integer(statements::kAddJob, Blob{analyst.key});
-  transaction.Commit();
-  return std::to_string(id);
+  database_->Run(statements::kMarkBackup);
 }
 
-void Store::FailJob(const std::string& id, const std::string& error) {
+std::optional<int64_t> Store::TakeBackupMark() {
   const absl::MutexLock lock(&mutex_);
-  database_->Run(statements::kFailJob, id, error);
-}
-
-void Store::SaveFit(const v1::Fit& fit, const v1::Totals& totals) {
-  const absl::MutexLock lock(&mutex_);
-  database_->Run(statements::kSaveFit, fit.id(), Blob{fit.SerializeAsString()}, Blob{totals.SerializeAsString()});
-}
-
-v1::SavedFit Store::LoadFit(const std::string& id, const Member& analyst, bool with_totals) {
-  const absl::MutexLock lock(&mutex_);
-  Statement row = database_->Query(statements::kFit, id, Blob{analyst.key}, analyst.role == role::kAdmin, with_totals);
-  if (!row.Step()) Fail("{} has no fit {}; a fit's id is in the first line of its report", analyst.name, id);
-  v1::SavedFit saved;
-  if (!saved.mutable_fit()->ParseFromString(row.Text(0)) || !saved.mutable_totals()->ParseFromString(row.Text(1))) {
-    Fail("the stored fit {} is damaged; run it again", id);
-  }
-  return saved;
+  const int64_t made = database_->Integer(statements::kBackupTime);
+  if (made == 0) return std::nullopt;
+  database_->Run(statements::kClearBackup);
+  return made;
 }
 
 }  // namespace covey

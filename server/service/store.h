@@ -1,4 +1,4 @@
-// The coordinator's state: members, invitations, jobs and results. Any thread may use it.
+// The coordinator's state, and its members and invitations. Any thread may use it.
 #pragma once
 
 #include <absl/synchronization/mutex.h>
@@ -30,19 +30,27 @@ class Store {
   void Revoke(const std::string& name);
   void Seen(const std::string& name, const std::string& version);
 
+  // Takes in an owner's hello, and warns if its ticket shows that one side has been restored.
+  void Greet(const std::string& name, const v1::Reply::Hello& hello);
+  // Logs it, and keeps it for `covey owners`.
+  void Warn(const std::string& name, const std::string& warning);
+
   // Returns the invitation's secret, of which only a hash is kept.
   std::string Invite(const v1::Invitation& invitation);
-  Member Enrol(const std::string& secret, const std::string& key);
+  bool IsInvited(const std::string& secret);
+  // `name` is the one that the member wants, if any. A key that is already a member's spends nothing.
+  Member Enrol(const std::string& secret, const std::string& key, const std::string& name);
 
   void SetCatalog(const std::string& owner, const v1::Catalog& catalog);
   Catalogs LastCatalogs();
 
-  std::string AddJob(const Member& analyst);
-  void FailJob(const std::string& id, const std::string& error);
-  void SaveFit(const v1::Fit& fit, const v1::Totals& totals);
-  v1::SavedFit LoadFit(const std::string& id, const Member& analyst, bool with_totals);
+  void MarkAsBackup();
+  // If this is a backup that is opened for the first time, when it was made.
+  std::optional<int64_t> TakeBackupMark();
 
  private:
+  friend class JobStore;  // A state file has one writing connection.
+
   absl::Mutex mutex_;
   std::unique_ptr<Database> database_ ABSL_PT_GUARDED_BY(mutex_);
 };

@@ -73,12 +73,14 @@ void ElasticNet::SolveOnSupport(VectorXd& beta) const {
     beta[support[i]] = reach(i) <= length ? 0 : beta[support[i]] + length * step[i];
 }
 
-int ElasticNet::ByCoordinates(VectorXd& beta) const {
+int ElasticNet::ByCoordinates(VectorXd& beta) {
   const int size = Size(beta);
   // Sweeps find the support, and a direct solve on it costs as much as this many.
   const int sweeps_per_solve = 3 + size / 30;
   for (int sweep = 0; sweep < StepsAllowed(10.0 * size * size); ++sweep) {
-    if (Violation(beta) <= kTolerance) return sweep;
+    const double violation = Violation(beta);
+    trace_.Add(sweep, violation);
+    if (violation <= kTolerance) return sweep;
     VectorXd residual = reduced_.b - reduced_.a * beta;
     for (int j = 0; j < size; ++j) {
       const double change = Shrunk(residual[j] + beta[j], l1_[j]) / (1 + l2_[j]) - beta[j];
@@ -91,7 +93,7 @@ int ElasticNet::ByCoordinates(VectorXd& beta) const {
   Fail("the lasso did not converge, since some terms are nearly collinear; drop them, or add a little --ridge");
 }
 
-int ElasticNet::ByGradient(VectorXd& beta, const Progress& progress) const {
+int ElasticNet::ByGradient(VectorXd& beta, const Progress& progress) {
   const int size = Size(beta);
   // By Gershgorin's theorem, these steps are never too long.
   const VectorXd steps = (reduced_.a.cwiseAbs().rowwise().sum() + l2_).cwiseInverse();
@@ -100,6 +102,7 @@ int ElasticNet::ByGradient(VectorXd& beta, const Progress& progress) const {
   for (int step = 0; step < StepsAllowed(1.0 * size * size); ++step) {
     if (step % 10 == 0) {
       const double violation = Violation(beta);
+      trace_.Add(step, violation);
       if (violation <= kTolerance) return step;
       if (step % 1000 == 0) progress(fmt::format("gradient descent, step {}: gradient {:.1e}", step, violation));
     }

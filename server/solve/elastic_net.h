@@ -4,6 +4,7 @@
 
 #include "covey/v1/fit.pb.h"
 #include "server/solve/reduced.h"
+#include "server/solve/trace.h"
 
 namespace covey {
 
@@ -17,9 +18,11 @@ class ElasticNet {
   ElasticNet(const Reduced& reduced, double weight, Penalties penalties);
 
   // Each starts from `beta`, leaves the solution there, and returns how many steps it took.
-  int ByCoordinates(Eigen::VectorXd& beta) const;
+  int ByCoordinates(Eigen::VectorXd& beta);
   // The F paper's batch gradient descent, preconditioned, with Nesterov's momentum.
-  int ByGradient(Eigen::VectorXd& beta, const Progress& progress) const;
+  int ByGradient(Eigen::VectorXd& beta, const Progress& progress);
+
+  const Trace& trace() const { return trace_; }
 
  private:
   Eigen::VectorXd Gradient(const Eigen::VectorXd& beta) const;
@@ -30,6 +33,7 @@ class ElasticNet {
   const Reduced& reduced_;
   Eigen::VectorXd l1_;
   Eigen::VectorXd l2_;
+  Trace trace_;
 };
 
 // Tries a range of values for one penalty, each on every fold with the other nine as training data.

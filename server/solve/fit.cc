@@ -50,9 +50,10 @@ Estimates ByDescent(const Regression& regression, const v1::SolveOptions& option
   for (int j = 0; direct && j < regression.size(); ++j) floors[j] = direct->aliased[j] ? HUGE_VAL : floors[j];
 
   const Reduced reduced(regression.gram(), regression.has_intercept(), floors);
-  const ElasticNet net(reduced, regression.weight(), {options.ridge(), options.lasso()});
+  ElasticNet net(reduced, regression.weight(), {options.ridge(), options.lasso()});
   Eigen::VectorXd beta = Eigen::VectorXd::Zero(reduced.b.size());
   fit.set_iterations(options.gradient_descent() ? net.ByGradient(beta, progress) : net.ByCoordinates(beta));
+  net.trace().CopyTo(fit);
   Estimates estimates{.theta = reduced.Complete(beta)};
   estimates.residual_squares = ResidualSquares(regression.gram(), estimates.theta);
   if (!direct) return estimates;
@@ -82,6 +83,7 @@ Estimates Estimate(const Regression& regression, const v1::SolveOptions& options
 void FitMachine(const Regression& regression, const v1::SolveOptions& options, const Progress& progress, v1::Fit& fit) {
   const Machine machine = TrainMachine(regression, options, progress);
   fit.set_iterations(machine.steps);
+  machine.trace.CopyTo(fit);
   Infer(regression, {machine.theta, ResidualSquares(regression.gram(), machine.theta)}, fit);
   const int linear = static_cast<int>(machine.embeddings.rows());
   fit.mutable_coefficients()->DeleteSubrange(linear, regression.size() - linear);

@@ -42,7 +42,7 @@ class Trainer {
     for (int start = 0; start < 4; ++start) {
       VectorXd v =
           VectorXd::NullaryExpr(ridge_.size(), [&] { return std::uniform_real_distribution(-0.3, 0.3)(random); });
-      if (Descend(v, machine.steps, progress) && (!best || Loss(v) < Loss(*best))) best = v;
+      if (Descend(v, machine, progress) && (!best || Loss(v) < Loss(*best))) best = v;
     }
     if (!best) Fail("the factorisation machine did not converge; add a little --ridge, or change its rank");
     machine.theta = reduced_.Complete(Beta(*best));
@@ -90,11 +90,13 @@ class Trainer {
     return product;
   }
 
-  bool Descend(VectorXd& v, int& steps, const Progress& progress) const {
+  bool Descend(VectorXd& v, Machine& machine, const Progress& progress) const {
     double loss = Loss(v);
     double damping = 1;
     for (int step = 0; step < 5000; ++step) {
-      if (++steps % 20 == 0) progress(fmt::format("factorisation machine, step {}: relative loss {:.6f}", steps, loss));
+      machine.trace.Add(++machine.steps, loss);
+      if (machine.steps % 20 == 0)
+        progress(fmt::format("factorisation machine, step {}: relative loss {:.6f}", machine.steps, loss));
       const MatrixXd residual = (reduced_.a * Beta(v) - reduced_.b).transpose();
       const VectorXd gradient = TimesJacobian(residual, v).transpose() + ridge_.cwiseProduct(v);
       MatrixXd curvature = TimesJacobian(TimesJacobian(reduced_.a, v).transpose(), v);

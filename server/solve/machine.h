@@ -6,6 +6,7 @@
 
 #include "covey/v1/fit.pb.h"
 #include "server/solve/reduced.h"
+#include "server/solve/trace.h"
 
 namespace covey {
 
@@ -13,6 +14,7 @@ struct Machine {
   Coefficients theta;          // Of all the centred columns, the products among them.
   Eigen::MatrixXd embeddings;  // A row for each column that is not a product.
   int steps = 0;
+  Trace trace = {};  // Over all the starts.
 };
 
 // The regression has a column for every level. The ridge holds both θ and v.

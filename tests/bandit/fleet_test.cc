@@ -1,53 +1,10 @@
 // Bandits across real daemons.
-#include <csignal>
+#include "tests/support/fleet.h"
 
-#include "client/bandit/sockets.h"
-#include "tests/support/live_federation.h"
+#include <csignal>
 
 namespace covey {
 namespace {
-
-class Fleet : public FederationTest {
- protected:
-  Fleet() {
-    for (const char* owner : {"a", "b", "c"}) AddOwner(owner);
-  }
-
-  void SetPolicy(const std::string& assignments) const {
-    Ok("for d in a b c; do covey-client policy " + assignments + " --dir $d; done");
-  }
-  Json Show() const { return OkJson("covey bandit show shop"); }
-
-  // Chooses, and rewards with the arm's id. Returns the total reward.
-  template <class Bandits>
-  static double Play(const Bandits& bandits, int rounds) {
-    v1::ChooseRequest request;
-    request.set_bandit("shop");
-    double total = 0;
-    for (int round = 0; round < rounds; ++round) {
-      const auto choice = bandits.Choose(request).choices(0);
-      v1::RewardRequest reward;
-      reward.set_decision(choice.decision());
-      reward.set_reward(std::stod(choice.arm().id()));
-      bandits.Reward(reward);
-      total += reward.reward();
-    }
-    return total;
-  }
-  double PlayAt(const std::string& owner, int rounds) const {
-    return Play(SocketClient(At(owner + "/app.sock")), rounds);
-  }
-
-  void ExpectSynced(int pulls, double reward) const {
-    EXPECT_TRUE(Eventually([&] { return Show()["pulls"] >= pulls; })) << Show();
-    EXPECT_EQ(Show()["pulls"], pulls);
-    EXPECT_NEAR(Show()["reward"], reward, 1e-9);
-  }
-};
-
-constexpr const char* kCreateLocal =
-    "covey bandit create shop '~ x + g' --arms t --id k --reward value --half-life none --mode local --sync-every 0.2s";
-constexpr const char* kCreateGlobal = "covey bandit create shop '~ x + g' --arms t --id k --reward value --mode global";
 
 TEST_F(Fleet, LocalModeLosesNoRewardAndCountsNoneTwice) {
   SetPolicy("min_rows=1 max_terms_per_row=10");
@@ -96,7 +53,7 @@ TEST_F(Fleet, ASyncWithOneClickStaysClosed) {
 }
 
 TEST_F(Fleet, ARestoredDeviceIsNoticedAndCountsNothingTwice) {
-  SetPolicy("min_owners=1 min_rows=1 max_terms_per_row=10");
+  OpenEverySync();
   Ok(kCreateLocal);
   Stop("hub", SIGTERM);
   const double total = PlayAt("a", 10);

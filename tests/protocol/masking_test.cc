@@ -183,8 +183,7 @@ TEST_F(Curious, CannotShrinkTheRoster) {
 
 TEST_F(Curious, CannotWithholdTheSharesSoThatNoEdgeIsMasked) {
   Attempt(
-      Step::kUpload, [](const std::string&, Step& step) { step.mutable_upload()->Clear(); },
-      "too many owners dropped out");
+      Step::kUpload, [](const std::string&, Step& step) { step.mutable_upload()->Clear(); }, "neighbours dropped out");
 }
 
 TEST_F(Curious, CannotCountOneOwnerAlone) {

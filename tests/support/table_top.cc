@@ -9,7 +9,7 @@
 namespace covey {
 
 TableTop::TableTop(const std::vector<Path>& files) : files_(files) {
-  Authority::Create(folder_ / "hub", "localhost:1");
+  Authority::Create(folder_ / "hub", {"localhost:1"});
   const Authority authority(folder_ / "hub");
   for (const Path& file : files) {
     const std::string name = file.stem();

@@ -46,7 +46,7 @@ class TableTop {
 
  private:
   std::vector<Path> files_;
-  TemporaryFolder folder_;
+  TemporaryFolder folder_{"/dev/shm"};
   std::map<std::string, std::unique_ptr<Seat>> seats_;
   int jobs_ = 0;
 };

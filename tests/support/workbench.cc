@@ -114,4 +114,9 @@ bool Eventually(const std::function<bool()>& condition) {
   return false;
 }
 
+double StatusKilobytes(pid_t process, const std::string& field) {
+  const std::string status = ReadFile(fmt::format("/proc/{}/status", process));
+  return std::stod(status.substr(status.find(field + ":") + field.size() + 1));
+}
+
 }  // namespace covey

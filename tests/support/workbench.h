@@ -64,6 +64,15 @@ std::string ErrorOf(const std::function<void()>& action);
 // Waits, for up to a minute, until the condition holds.
 bool Eventually(const std::function<bool()>& condition);
 
+// A figure from /proc/PID/status, such as VmRSS.
+double StatusKilobytes(pid_t process, const std::string& field);
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kHasSanitizerRuntime = true;
+#else
+inline constexpr bool kHasSanitizerRuntime = false;
+#endif
+
 inline Path BuiltPrograms() { return Path(COVEY_BUILD) / "bin"; }
 
 }  // namespace covey

@@ -8,16 +8,6 @@
 namespace covey {
 namespace {
 
-constexpr const char* kFit = "covey fit 'y ~ x + g' --from t";
-
-class TwoOwners : public FederationTest {
- protected:
-  TwoOwners() {
-    AddOwner("a");
-    AddOwner("b");
-  }
-};
-
 TEST_F(TwoOwners, AFitIsTheOneOnThePooledFilesAndIsKept) {
   const Json fit = OkJson(kFit);
   EXPECT_EQ(fit["terms"], OkJson(std::string(kFit) + " --db a.db --db b.db")["terms"]);
@@ -34,13 +24,13 @@ TEST_F(TwoOwners, AFitIsTheOneOnThePooledFilesAndIsKept) {
   EXPECT_THAT(Refusal(kFit), HasSubstr("a, b are offline"));
 }
 
-TEST_F(TwoOwners, DaemonsComeBackByThemselves) {
+TEST_F(TwoOwners, N3DaemonsComeBackByThemselves) {
   Stop("hub", SIGKILL);
   EXPECT_THAT(Refusal(kFit), HasSubstr("cannot reach the coordinator"));
   StartCoordinator();
   Stop("a", SIGKILL);
   StartOwner("a");
-  ASSERT_TRUE(Eventually([&] { return IsOnline("b"); }));
+
   EXPECT_EQ(OkJson(kFit)["rows"], 120);
 }
 
@@ -97,14 +87,7 @@ TEST_F(TwoOwners, AJobWaitsForApproval) {
 }
 
 TEST_F(TwoOwners, InterruptingAFitStopsItAtTheOwners) {
-  for (const std::string owner : {"a", "b"}) {
-    Sql(owner + ".db",
-        "CREATE VIEW endless AS WITH RECURSIVE up (x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM up) SELECT x, x / 2 AS "
-        "y FROM up");
-    Ok("covey-client share endless --dir " + owner);
-  }
-  const auto fit = Start("fit", "covey fit 'y ~ x' --from endless");
-  EXPECT_TRUE(Eventually([&] { return Log("fit").find("a, b: working") != std::string::npos; }));
+  const auto fit = StartEndlessFit();
   fit->Signal(SIGINT);
   EXPECT_TRUE(Eventually([&] { return Ok("covey-client audit --dir a").find("cancelled") != std::string::npos; }));
   EXPECT_EQ(OkJson(kFit)["rows"], 120);

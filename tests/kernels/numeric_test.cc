@@ -66,5 +66,9 @@ TEST(Kernels, EqualPlainLoopsInDoubles) { ExpectKernelsEqualLoops<double>(1e-14)
 
 TEST(Kernels, EqualPlainLoopsInDoubleDoubles) { ExpectKernelsEqualLoops<Precise>(1e-30); }
 
+#ifdef __aarch64__
+TEST(Kernels, UseNeon) { EXPECT_STREQ(kernels::For<double>().instructions, "NEON"); }
+#endif
+
 }  // namespace
 }  // namespace covey

@@ -5,6 +5,7 @@
 #include "covey/v1/application.grpc.pb.h"
 #include "covey/v1/bandit.grpc.pb.h"
 #include "server/bandit/desk.h"
+#include "server/jobs/job_board.h"
 #include "server/service/authority.h"
 #include "server/service/hub.h"
 
@@ -12,11 +13,17 @@ namespace covey {
 
 class AnalystService final : public v1::Analyst::Service {
  public:
-  AnalystService(const Authority& authority, Store& store, Hub& hub)
-      : authority_(authority), store_(store), hub_(hub) {}
+  // `log_in` gives a link to the dashboard.
+  AnalystService(const Authority& authority, Store& store, Hub& hub, JobBoard& jobs,
+                 std::function<std::string(const Member&)> log_in)
+      : authority_(authority), store_(store), hub_(hub), jobs_(jobs), log_in_(std::move(log_in)) {}
 
   grpc::Status Analyse(grpc::ServerContext* context, const v1::Task* task,
                        grpc::ServerWriter<v1::Event>* events) override;
+  grpc::Status ListJobs(grpc::ServerContext* context, const v1::JobFilter* filter, v1::Jobs* jobs) override;
+  grpc::Status Cancel(grpc::ServerContext* context, const v1::JobFilter* filter, v1::Request::Empty* nothing) override;
+  grpc::Status OpenDashboard(grpc::ServerContext* context, const v1::Request::Empty* nothing,
+                             v1::DashboardLink* link) override;
   grpc::Status ListMembers(grpc::ServerContext* context, const v1::Request::Empty* nothing,
                            v1::Members* members) override;
   grpc::Status Invite(grpc::ServerContext* context, const v1::Invitation* invitation,
@@ -25,9 +32,13 @@ class AnalystService final : public v1::Analyst::Service {
                       v1::Request::Empty* nothing) override;
 
  private:
+  Member AnalystOf(const grpc::ServerContext& context);
+
   const Authority& authority_;
   Store& store_;
   Hub& hub_;
+  JobBoard& jobs_;
+  std::function<std::string(const Member&)> log_in_;
 };
 
 class ApplicationService final : public v1::Bandits::Service {
@@ -52,23 +63,6 @@ class BanditAdminService final : public v1::BanditAdmin::Service {
  private:
   Store& store_;
   BanditDesk& desk_;
-};
-
-class EnrolmentService final : public v1::Enrolment::Service {
- public:
-  EnrolmentService(const Authority& authority, Store& store) : authority_(authority), store_(store) {}
-
-  grpc::Status Enrol(grpc::ServerContext* context, const v1::EnrolRequest* request,
-                     v1::Credential* credential) override;
-  grpc::Status Renew(grpc::ServerContext* context, const v1::EnrolRequest* request,
-                     v1::Credential* credential) override;
-
- private:
-  grpc::Status Certify(const v1::EnrolRequest& request, v1::Credential& credential,
-                       const std::function<Member(const std::string& key)>& admit);
-
-  const Authority& authority_;
-  Store& store_;
 };
 
 }  // namespace covey

@@ -1,10 +1,13 @@
-#include "server/service/coordinator.h"
+#include "server/program/coordinator.h"
 
 #include <grpcpp/grpcpp.h>
 
 #include "common/base/process.h"
 #include "common/link/channel.h"
-#include "server/service/services.h"
+#include "common/link/standard_services.h"
+#include "server/api/enrolment.h"
+#include "server/api/services.h"
+#include "server/web/dashboard.h"
 
 namespace covey {
 namespace {
@@ -18,32 +21,43 @@ std::shared_ptr<grpc::ServerCredentials> MutualTls(const Authority& authority) {
   return grpc::SslServerCredentials(options);
 }
 
+Address DefaultListener(const Authority& authority) {
+  const std::vector<Address> addresses = Map(authority.addresses(), Address::Parse);
+  return std::ranges::all_of(addresses, &Address::IsLoopback) ? addresses[0] : Address{"::", addresses[0].port};
+}
+
 }  // namespace
 
-void RunCoordinator(const Path& folder, std::string listen, const std::function<void()>& wait) {
+void RunCoordinator(const CoordinatorOptions& options) {
+  const StopSignals signals;
+  AllowManyFiles();
+  const Path& folder = options.folder;
   const Authority authority(folder);
   const FileLock lock(folder / "lock",
                       fmt::format("another covey-server already runs in {}; stop it first", folder.string()));
-  if (listen.empty()) {
-    const auto [host, port] = Address::Parse(authority.address());
-    const bool loopback = host == "localhost" || host == "::1" || host.starts_with("127.");
-    listen = loopback ? authority.address() : fmt::format("[::]:{}", port);
-  }
-  Address::Parse(listen);
+  const std::string listen = options.listen.value_or(DefaultListener(authority)).Text();
   Store store(Authority::State(folder));
+  if (const auto made = store.TakeBackupMark()) {
+    LogWarning(fmt::format(
+        "this folder was restored from a backup of {} UTC; repeat any invitations and revocations since then",
+        Timestamp(*made)));
+  }
+  OfferHealthAndReflection();
 
   grpc::ServerBuilder builder;
   // Otherwise two coordinators would share a port in silence.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kPingInterval.count());
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingInterval.count());
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, Milliseconds(options.ping));
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, Milliseconds(kCoordinatorsPatience));
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 500);
   builder.AddListeningPort(listen, MutualTls(authority));
   Hub hub(store, builder);
-  AnalystService analysts(authority, store, hub);
-  EnrolmentService enrolment(authority, store);
-  BanditDesk desk(folder / "bandits.db", store, hub);
+  JobBoard jobs(store, hub);
+  BanditDesk desk(Authority::Bandits(folder), store, hub);
+  Dashboard dashboard({store, hub, jobs, desk}, options.dashboard);
+  AnalystService analysts(authority, store, hub, jobs, std::bind_front(&Dashboard::LogIn, &dashboard));
+  EnrolmentService enrolment(authority, store, hub);
   ApplicationService applications(store, desk);
   BanditAdminService bandits(store, desk);
   builder.RegisterService(&analysts)
@@ -52,6 +66,8 @@ void RunCoordinator(const Path& folder, std::string listen, const std::function<
       .RegisterService(&bandits);
   builder.SetSyncServerOption(grpc::ServerBuilder::MAX_POLLERS, 16);
 
+  // Before any call can ask for them.
+  jobs.Resume();
   const std::unique_ptr<grpc::Server> server = builder.BuildAndStart();
   if (!server) {
     Fail(
@@ -61,7 +77,8 @@ void RunCoordinator(const Path& folder, std::string listen, const std::function<
   }
   hub.Start({std::bind_front(&BanditDesk::OnOnline, &desk), std::bind_front(&BanditDesk::OnSyncWanted, &desk)});
   LogInfo("listening on " + listen);
-  wait();
+  signals.Wait();
+  jobs.Suspend();
   server->Shutdown(std::chrono::system_clock::now());
   hub.Stop();
   LogInfo("stopped");
