@@ -28,7 +28,8 @@ Session::Session(const Target& target, bool own) {
   }
 }
 
-v1::Event Session::Run(const v1::Task& task) {
+v1::Event Session::Run(v1::Task task) {
+  task.set_listed(std::exchange(listed_, task.has_tables()));
   ProgressLine progress;
   progress_ = &progress;
   return own_ ? Analyse(task, *own_)

@@ -21,7 +21,7 @@ class Session {
   // Wherever the fit with this id is kept.
   Session(const Target& target, const std::string& id);
 
-  v1::Event Run(const v1::Task& task);
+  v1::Event Run(v1::Task task);
 
   Catalogs ListCatalogs();
   // Every table and column that some owner shares.
@@ -32,6 +32,7 @@ class Session {
   Session(const Target& target, bool own);
 
   ProgressLine* progress_ = nullptr;
+  bool listed_ = false;  // The last task listed the tables.
   std::optional<OwnFiles> own_;
   std::optional<Remote> remote_;
 };

@@ -7,6 +7,7 @@
 #include <random>
 #include <thread>
 
+#include "client/daemon/workers.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/process.h"
@@ -19,8 +20,6 @@ namespace covey {
 namespace {
 
 using namespace std::chrono_literals;
-
-constexpr size_t kIdleBytes = 24 << 20;  // Past this, memory is handed back after each job.
 
 // One stream, from its hello to its end. Each request is answered on a thread of its own, so a long scan holds up no
 // other job.
@@ -63,8 +62,6 @@ class Link {
     std::string job;
     uint64_t sequence;
     Clock::time_point start = Clock::now();
-    bool done = false;
-    std::jthread thread = {};
   };
 
   void Take(v1::Request request) {
@@ -74,24 +71,18 @@ class Link {
     }
     if (request.has_end()) {
       owner_.End(request.job());
-      if (!request.job().empty() && ResidentBytes() > kIdleBytes) ReleaseMemory();
+      if (!request.job().empty()) ReleaseMemory();
       return;
     }
-    std::list<Work> finished;
     const std::lock_guard lock(mutex_);
-    for (auto work = works_.begin(); work != works_.end();) {
-      const auto current = work++;
-      if (current->done) finished.splice(finished.end(), works_, current);
-    }
     ExpectOfPeer(works_.size() < size_t{4} * limits::kJobsAtOwner, "too many requests at once");
     Work next{request.job(), request.sequence()};
     std::function<v1::Reply()> answer = owner_.Accept(std::move(request));
     if (!answer) return;
-    Work& work = works_.emplace_back(std::move(next));
-    work.thread = std::jthread([this, &work, answer = std::move(answer)]() mutable {
+    workers_.Start([this, work = works_.insert(works_.end(), std::move(next)), answer = std::move(answer)]() mutable {
       Send(std::exchange(answer, nullptr)());
       const std::lock_guard done_lock(mutex_);
-      work.done = true;
+      works_.erase(work);
     });
     if (std::exchange(idle_, false)) changed_.notify_one();
   }
@@ -107,13 +98,13 @@ class Link {
       for (const std::string& bandit : std::exchange(wanted_syncs_, {}))
         reports.emplace_back().mutable_bandit()->set_want_sync(bandit);
       for (const Work& work : works_) {
-        if (work.done || Clock::now() - work.start < 500ms) continue;
+        if (Clock::now() - work.start < 1s) continue;
         v1::Reply& report = reports.emplace_back();
         report.set_job(work.job);
         report.set_sequence(work.sequence);
         report.set_progress(owner_.Activity(report.job()));
       }
-      idle_ = std::ranges::all_of(works_, &Work::done);
+      idle_ = works_.empty();
       lock.unlock();
       for (const v1::Reply& report : reports) Send(report);
       lock.lock();
@@ -133,7 +124,7 @@ class Link {
   void Drain() {
     owner_.device().OnSyncWanted(nullptr);
     owner_.EndAll();
-    for (Work& work : works_) work.thread.join();
+    workers_.Finish();
   }
 
   std::string address_;
@@ -149,6 +140,7 @@ class Link {
   std::list<Work> works_;  // Under mutex_, as are those below.
   std::vector<std::string> wanted_syncs_;
   bool idle_ = true;
+  Workers workers_;
 };
 
 void NoteTrouble(Owner& owner, const std::string& trouble) {

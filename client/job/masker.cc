@@ -33,10 +33,10 @@ bool Identity::SignedBy(const std::string& owner, const std::string& certificate
   const std::lock_guard lock(mutex_);
   auto known = checked_.find(owner);
   if (known == checked_.end() || known->second.first != certificate) {
-    const Certificate parsed = Certificate::FromDer(certificate);
-    if (parsed.name() != owner || parsed.role() != role::kOwner || !parsed.IssuedBy(authority_)) return false;
+    const std::optional<Key> key = authority_.KeyOf(certificate, owner, role::kOwner);
+    if (!key) return false;
     if (checked_.size() >= 1024) checked_.clear();
-    known = checked_.insert_or_assign(owner, std::pair(certificate, parsed.key())).first;
+    known = checked_.insert_or_assign(owner, std::pair(certificate, *key)).first;
   }
   return known->second.second.Signed(message, signature);
 }

@@ -48,13 +48,20 @@ void CheckMemory(double more) {
   thread_local Clock::time_point next_look;
   if (more < 1e6 && Clock::now() < next_look) return;
   const auto fits = [&] { return static_cast<double>(ResidentBytes()) + more <= static_cast<double>(memory_cap); };
-  if (!fits()) ReleaseMemory();
+  if (!fits()) malloc_trim(0);
   // The message has no figure, which would tell of this owner's data.
   if (!fits())
     Fail("the job needs more memory than this owner allows; use a smaller model, or ask it to raise --memory");
   next_look = Clock::now() + std::chrono::milliseconds(1);
 }
 
-void ReleaseMemory() { malloc_trim(0); }
+void ReleaseMemory() {
+  static std::mutex mutex;
+  static size_t worthwhile = 0;
+  const std::unique_lock lock(mutex, std::try_to_lock);
+  if (!lock || ResidentBytes() < worthwhile) return;
+  malloc_trim(0);
+  worthwhile = ResidentBytes() / 8 * 9;
+}
 
 }  // namespace covey

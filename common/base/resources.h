@@ -18,7 +18,7 @@ std::unique_lock<std::mutex> TurnAtCores();
 size_t ResidentBytes();
 // Throws if the process has passed its cap, or would with `more` bytes. Work calls it whenever it has grown a little.
 void CheckMemory(double more = 0);
-// Hands freed memory back to the system.
+// Hands freed memory back to the system, if the process has grown since it last did.
 void ReleaseMemory();
 
 }  // namespace covey

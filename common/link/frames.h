@@ -13,9 +13,10 @@ namespace covey {
 
 inline constexpr size_t kFrameBytes = 1 << 20;
 
-inline std::vector<v1::Frame> ToFrames(const google::protobuf::MessageLite& message) {
+// `bytes` may hold more fields of the same message.
+inline std::vector<v1::Frame> ToFrames(const google::protobuf::MessageLite& message, std::string bytes = {}) {
   if (message.ByteSizeLong() > limits::kMessageBytes) Fail("a message would be larger than 1 GiB; use a smaller model");
-  const std::string bytes = message.SerializeAsString();
+  message.AppendToString(&bytes);
   std::vector<v1::Frame> frames(bytes.size() / kFrameBytes + 1);
   for (size_t i = 0; i < frames.size(); ++i) frames[i].set_piece(bytes.substr(i * kFrameBytes, kFrameBytes));
   frames.back().set_last(true);

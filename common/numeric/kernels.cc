@@ -20,6 +20,10 @@ constexpr int kLanes = hn::MaxLanes(Tag());
 
 // The kernels are written once, over these two kinds of vector.
 struct PreciseVector {
+  // Implicit constructors would be compiled for the baseline, and could not inline those of NEON's vectors.
+  HWY_INLINE PreciseVector() {}
+  HWY_INLINE PreciseVector(Vector its_high, Vector its_low) : high(its_high), low(its_low) {}
+
   Vector high;
   Vector low;
 };

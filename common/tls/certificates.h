@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -67,6 +68,8 @@ class Certificate {
   Key key() const;
 
   bool IssuedBy(const Certificate& authority) const;
+  // For an authority: the key in a certificate, if it issued that to this name and role.
+  std::optional<Key> KeyOf(std::string_view der, std::string_view name, std::string_view role) const;
   bool HasBegun() const;
   bool IsFor(const std::string& host) const;
   bool ExpiresWithin(std::chrono::days time) const;

@@ -13,6 +13,7 @@ Federation::Federation(Store& store, Hub& hub, Member analyst, std::string job,
 
 Catalogs Federation::ListCatalogs() {
   Catalogs catalogs = store_.LastCatalogs();
+  if (std::exchange(trusts_catalogs_, true)) return catalogs;
   v1::Request list;
   list.mutable_list();
   // An owner that is slow to answer is taken to share what it last did. If it does not, it refuses the job.

@@ -19,6 +19,8 @@ class Federation : public Venue {
   void Save(const v1::Fit& fit, const v1::Totals& totals) override;
   v1::SavedFit Load(const std::string& id, bool with_totals) override;
 
+  // From now on, what the owners last said that they share is taken to hold.
+  void TrustCatalogs() { trusts_catalogs_ = true; }
   // Whether any owner has been given the job.
   bool has_asked() const { return has_asked_; }
 
@@ -28,6 +30,7 @@ class Federation : public Venue {
   Member analyst_;
   Hub::Caller caller_;
   bool has_asked_ = false;
+  bool trusts_catalogs_ = false;
   std::optional<Clock::time_point> sum_began_;
   Clock::time_point last_report_ = Clock::now();
 };

@@ -1,6 +1,7 @@
 #include "server/jobs/running_job.h"
 
 #include "common/base/process.h"
+#include "common/base/resources.h"
 #include "common/link/channel.h"
 #include "common/tls/certificates.h"
 #include "server/jobs/federation.h"
@@ -42,10 +43,12 @@ void RunningJob::Run(const std::stop_token& stop) {
       LogWarning(not_stored.what());
     }
   }
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   result_ = std::move(result);
   failure_ = failure;
   ended_.notify_all();
+  lock.unlock();
+  ReleaseMemory();
 }
 
 v1::Event RunningJob::Persevere() {
@@ -62,6 +65,7 @@ v1::Event RunningJob::Persevere() {
     const uint64_t arrivals = hub_.arrivals();
     Federation federation(store_, hub_, job_.analyst, id(),
                           [this](const Activities& activities) { Watch(activities, /*waiting=*/false); });
+    if (job_.task.listed() && job_.starts == 1 && !patience) federation.TrustCatalogs();
     try {
       return Analyse(job_.task, federation);
     } catch (const Absent& absent) {

@@ -1,5 +1,6 @@
 #include "server/round/sum_round.h"
 
+#include "common/base/parallel.h"
 #include "common/base/text.h"
 
 namespace covey {
@@ -132,21 +133,25 @@ void SumRound::Unmask(Part part, const Replies& replies) {
       shares[parcel.owner()][place] = parcel.content();
     }
   }
-  for (const int owner : shared_) {
-    if (Size(shares[owner]) < circles_->majority()) TooFewLeft();
+  if (std::ranges::any_of(shared_, [&](int owner) { return Size(shares[owner]) < circles_->majority(); })) TooFewLeft();
+
+  // Each thread adds up some of the masks.
+  std::vector<std::vector<Fixed>> masks(std::clamp(Size(shared_) / 32, 1, Cores()),
+                                        std::vector<Fixed>(totals_[part].size()));
+  InParallel(Size(shared_), Size(masks), [&](int index, int thread) {
+    const int owner = shared_[index];
     const std::string secret = RecoverSecret(shares[owner]);
-    if (std::ranges::binary_search(counted_, owner)) {
-      AddMask(totals_[part], secret, Sign::kMinus);
-      continue;
-    }
+    if (std::ranges::binary_search(counted_, owner)) return AddMask(masks[thread], secret, Sign::kMinus);
     // Its neighbours' edge masks are cancelled by those that it would have added.
     const ExchangeKey key(secret);
     ExpectOfPeer(key.Public() == keys_[owner].masks(part), "shares that do not fit together");
     for (const int neighbour : circles[owner]) {
-      if (std::ranges::binary_search(counted_, neighbour)) {
-        AddEdgeMask(totals_[part], key, keys_[neighbour].masks(part), owner, neighbour);
-      }
+      if (std::ranges::binary_search(counted_, neighbour))
+        AddEdgeMask(masks[thread], key, keys_[neighbour].masks(part), owner, neighbour);
     }
+  });
+  for (const std::vector<Fixed>& mask : masks) {
+    for (size_t i = 0; i < mask.size(); ++i) totals_[part][i] += mask[i];
   }
 }
 

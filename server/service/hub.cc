@@ -8,7 +8,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Frames Framed(const v1::Request& request) { return std::make_shared<const std::vector<v1::Frame>>(ToFrames(request)); }
+Frames Framed(const v1::Request& request, const v1::Request& envelope = {}) {
+  return std::make_shared<const std::vector<v1::Frame>>(ToFrames(request, envelope.SerializeAsString()));
+}
 
 size_t LongestAnswer(const v1::Request& request) {
   const bool is_long = request.has_pool() || request.has_compute() || request.sum().has_upload();
@@ -191,16 +193,16 @@ Exchange Hub::Open(Caller caller) {
 }
 
 void Hub::SendAll(const Caller& caller, const Requests& requests, uint64_t sequence, Waiting& waiting) {
+  v1::Request envelope;
+  envelope.set_job(caller.job);
+  envelope.set_analyst(caller.analyst);
+  envelope.set_sequence(sequence);
   const v1::Request* framed = nullptr;
   Frames frames;
   for (const auto& [owner, request] : requests) {
     if (!seats_.contains(owner)) continue;
     if (std::exchange(framed, request.get()) != request.get()) {
-      v1::Request addressed = *request;
-      addressed.set_job(caller.job);
-      addressed.set_analyst(caller.analyst);
-      addressed.set_sequence(sequence);
-      frames = Framed(addressed);
+      frames = Framed(*request, envelope);
     }
     waiting.unanswered[seats_[owner].stream] = LongestAnswer(*request);
     waiting.activities[owner] = "asked";
@@ -233,6 +235,7 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests) {
     caller.watch(activities);
     lock.lock();
   }
+
   return std::move(waiting.replies);
 }
 

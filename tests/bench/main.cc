@@ -4,6 +4,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "client/bandit/sockets.h"
+#include "tests/support/crowd.h"
 #include "tests/support/workbench.h"
 
 namespace covey {
@@ -48,6 +49,40 @@ void CostOfMasking(const Workbench& bench) {
              sums[sums.size() / 2]);
 }
 
+void CostOfACrowd(int owners) {
+  Crowd crowd(owners);
+  for (const char* which : {"first", "second"}) {
+    crowd.Gather();
+    const auto start = Clock::now();
+    const v1::Fit fit = crowd.Fit();
+    const std::chrono::duration<double> took = Clock::now() - start;
+    ExpectSameFit(fit, crowd.PooledFit());
+    if (testing::Test::HasFailure()) Fail("the crowd's fit is wrong");
+    fmt::print("The {} 30-term fit over {} owners, of which {} stay: {:.2f} s, with the coordinator in {:.0f} MB\n",
+               which, owners, fit.owners_size(), took.count(), crowd.PeakMegabytes());
+  }
+}
+
+// Decisions that have expired are dropped, and others are on the disk.
+void MemoryOverDecisions(const Workbench& bench) {
+  bench.Sql("many.db", "CREATE TABLE arms AS SELECT i AS id, " + RandomColumns(10) + " FROM n LIMIT 1000");
+  bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir many --db many.db");
+  const auto daemon = bench.Start("many", "covey-client run --dir many");
+  Eventually([&] { return std::filesystem::exists(bench / "many/command.sock"); });
+  const SocketClient client(bench / "many/app.sock");
+  v1::ChooseRequest request;
+  request.set_bandit("b");
+  for (int decisions = 1; decisions <= 1'000'000; ++decisions) {
+    v1::RewardRequest click;
+    click.set_decision(client.Choose(request).choices(0).decision());
+    click.set_reward(1);
+    if (decisions % 50 == 0) client.Reward(click);
+    if (decisions % 250'000 == 0)
+      fmt::print("The daemon after {} decisions: {:.1f} MB\n", decisions,
+                 StatusKilobytes(daemon->pid(), "VmRSS") / 1024);
+  }
+}
+
 void CostOfACategory(const Workbench& bench) {
   const Path file = bench.Sql(
       "star.db",
@@ -88,11 +123,17 @@ void CostOfChoosing(const Workbench& bench) {
 }  // namespace
 }  // namespace covey
 
-int main() try {
+// Takes the names of the parts to run; by default, all.
+int main(int argc, char** argv) try {
   const covey::Workbench bench;
-  covey::CostOfMasking(bench);
-  covey::CostOfACategory(bench);
-  covey::CostOfChoosing(bench);
+  const std::vector<std::string> names(argv + 1, argv + argc);
+  const auto wanted = [&](const char* name) { return names.empty() || covey::Contains(names, name); };
+  if (wanted("masking")) covey::CostOfMasking(bench);
+  if (wanted("category")) covey::CostOfACategory(bench);
+  if (wanted("choose")) covey::CostOfChoosing(bench);
+  if (wanted("decisions")) covey::MemoryOverDecisions(bench);
+  if (wanted("100-owners")) covey::CostOfACrowd(100);
+  if (wanted("1000-owners")) covey::CostOfACrowd(1000);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

@@ -1,6 +1,5 @@
 #include "tests/support/crowd.h"
 
-#include "client/daemon/daemon.h"
 #include "client/daemon/join.h"
 #include "client/policy/sharing.h"
 #include "common/base/parallel.h"
@@ -12,10 +11,6 @@ namespace {
 bool Leaves(int owner) { return owner % 10 == 9; }
 
 }  // namespace
-
-Crowd::Daemon::Daemon(const Path& home)
-    : seat(Home(home)),
-      thread([this](const std::stop_token& stop) { StayLinked(seat.home, seat.owner, kPingInterval, stop); }) {}
 
 Crowd::Crowd(int owners) : owners_(owners), files_(owners) {
   AllowManyFiles();
@@ -33,7 +28,14 @@ Crowd::Crowd(int owners) : owners_(owners), files_(owners) {
     JoinFederation({token, HomeOf(owner), files_[owner]});
     Policy::Edit(Home(HomeOf(owner)).policy(), [&](Policy& policy) { Share(policy, files_[owner], {"t"}, {}); });
   });
-  for (const int owner : Filter(Iota(owners), std::not_fn(Leaves))) daemons_.emplace_back(HomeOf(owner));
+  constexpr int kInAProcess = 50;
+  for (int first = 0; first < owners; first += kInAProcess) {
+    std::vector<std::string> command = {COVEY_BUILD "/tests/covey_crowd"};
+    for (int owner = first; owner < std::min(owners, first + kInAProcess); ++owner) {
+      if (!Leaves(owner)) command.push_back(HomeOf(owner));
+    }
+    daemons_.emplace_back(command, Child::Options{bench_ / "crowd.log"});
+  }
 }
 
 void Crowd::Gather() {

@@ -1,4 +1,4 @@
-// A real coordinator with many owners, which share this process but each have their own folder, keys and stream. Each
+// A real coordinator with many owners, which share processes but each have their own folder, keys and stream. Each
 // has 20 rows of 30 columns. Every tenth hangs up at the worst time: after it has shared its secrets, and before its
 // upload.
 #pragma once
@@ -25,13 +25,6 @@ class Crowd {
   double PeakMegabytes() const { return StatusKilobytes(coordinator_->pid(), "VmHWM") / 1024; }
 
  private:
-  struct Daemon {
-    explicit Daemon(const Path& home);
-
-    TableTop::Seat seat;
-    std::jthread thread;
-  };
-
   Path HomeOf(int owner) const { return homes_ / std::to_string(owner); }
 
   int owners_;
@@ -39,7 +32,7 @@ class Crowd {
   TemporaryFolder homes_{"/dev/shm"};  // Real owners do not wait for one another's disks.
   std::vector<Path> files_;
   std::unique_ptr<Child> coordinator_;
-  std::list<Daemon> daemons_;
+  std::list<Child> daemons_;
   std::list<WaywardOwner> leavers_;
 };
 
