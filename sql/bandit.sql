@@ -79,11 +79,11 @@ CREATE TABLE marks (
 
 -- name: Score
 -- The mean and the width of each of some arms.
-SELECT covey_score(posterior, ?3, ?4, ?5) FROM posteriors WHERE bandit = ?1 AND learner = ?2
+SELECT covey_score(posterior, ?2, ?3, ?4) FROM posteriors WHERE bandit = ?1 AND learner = ''
 
 -- name: ScoreSample
--- The same, for a θ drawn with the seed ?6 and the noise ?7.
-SELECT covey_score(covey_sample(posterior, ?6, ?7), ?3, ?4, ?5) FROM posteriors WHERE bandit = ?1 AND learner = ?2
+-- The same, for a θ drawn with the seed ?5 and the noise ?6.
+SELECT covey_score(covey_sample(posterior, ?5, ?6), ?2, ?3, ?4) FROM posteriors WHERE bandit = ?1 AND learner = ''
 
 -- name: ShermanMorrison
 UPDATE posteriors SET posterior = covey_learn(posterior, ?3, ?4, ?5, ?6) WHERE bandit = ?1 AND learner = ?2
@@ -110,7 +110,7 @@ INSERT OR IGNORE INTO drifting SELECT bandit, learner FROM sums WHERE bandit = ?
 DELETE FROM drifting WHERE bandit = ?1
 
 -- name: Posterior
-SELECT posterior FROM posteriors WHERE bandit = ?1 AND learner = ''
+SELECT posterior FROM posteriors WHERE bandit = ?1 AND learner = ?2
 
 -- name: Sums
 SELECT sums FROM sums WHERE bandit = ?1 AND share = ?2 AND learner = ''

@@ -1,5 +1,7 @@
 #include "cli/bandit/replay.h"
 
+#include <sqlite3.h>
+
 #include "cli/bandit/arena.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
@@ -35,6 +37,8 @@ class Replayer {
       : replay_(replay), bandit_(bandit), ranker_(ranker) {
     std::vector<std::string> columns = {replay.arm_column, replay.reward_column, replay.propensity_column};
     Append(columns, Map(bandit.spec().context(), &v1::BanditSpec::Field::name));
+    for (const auto& field : bandit.spec().context()) (*request_.mutable_context())[field.name()];
+    for (const auto& field : bandit.spec().context()) fields_.push_back(&request_.mutable_context()->at(field.name()));
     for (Statement row = log.Query("SELECT " + Join(Map(columns, SqlName), ", ") + " FROM log ORDER BY rowid");
          row.Step();) {
       try {
@@ -69,9 +73,7 @@ class Replayer {
  private:
   void Take(const Statement& row) {
     ++rows_;
-    const auto is_number = [&](int column) {
-      return ValueOf(row, column).has_integer() || ValueOf(row, column).has_real();
-    };
+    const auto is_number = [&](int column) { return sqlite3_column_type(row.handle(), column) <= SQLITE_FLOAT; };
     const double reward = row.Real(1);
     const double propensity = row.Real(2);
     if (!is_number(1) || (bandit_.spec().clicks() && reward != 0 && reward != 1))
@@ -82,10 +84,12 @@ class Replayer {
     logged_.Add(1, reward);
     if (replay_.bandit.policy == "random") return policy_.Add(1 / propensity / ranker_.arms().size(), reward);
 
-    v1::ChooseRequest request;
-    for (int column = 3; const auto& field : bandit_.spec().context())
-      (*request.mutable_context())[field.name()].set_text(row.Text(column++));
-    if (ranker_.Pick(bandit_.learner(), request, {.seed = bandit_.NextSeed() + rows_})[0].arm != *arm) return;
+    for (int column = 3; v1::ChooseRequest::Field * field : fields_) {
+      const bool as_number = is_number(column) && !bandit_.spec().context(column - 3).text();
+      as_number ? field->set_number(row.Real(column)) : field->set_text(row.Text(column));
+      ++column;
+    }
+    if (ranker_.Pick(bandit_.learner(), request_, {.seed = bandit_.NextSeed() + rows_})[0].arm != *arm) return;
     policy_.Add(1 / propensity, reward);
     v1::Pull pull = ranker_.PullOf(*arm);
     pull.set_reward(reward);
@@ -95,6 +99,8 @@ class Replayer {
   const Replay& replay_;
   Bandit& bandit_;
   Ranker& ranker_;
+  v1::ChooseRequest request_;
+  std::vector<v1::ChooseRequest::Field*> fields_;  // Of that, in the order of the context.
   int64_t rows_ = 0;
   WeightedMean logged_;
   WeightedMean policy_;

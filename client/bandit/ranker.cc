@@ -70,23 +70,24 @@ algebra::Header Ranker::Score(Learner& learner, std::span<const int> arms, const
   scores_.clear();
   for (;; arms = arms.subspan(kBlock)) {
     const algebra::Header header =
-        learner.Score("", arms_->Vectors(arms.first(std::min(kBlock, arms.size()))), scores_, draw);
+        learner.Score(arms_->Vectors(arms.first(std::min(kBlock, arms.size()))), scores_, draw);
     if (arms.size() <= kBlock) return header;
   }
 }
 
 void Ranker::RankAll(Learner& learner, const Indices& eligible, const Round& round) {
-  const double omega = Omega(learner.Header(), round);
+  const bool is_fixed = spec_.has_alpha() && spec_.policy() != v1::BanditSpec::POLICY_PAPER;
+  const double omega = is_fixed ? spec_.alpha() : Omega(learner.Header(), round);
   const bool samples = spec_.policy() == v1::BanditSpec::POLICY_THOMPSON;
   if (spec_.per_arm()) {
     scores_.clear();
     for (const int& arm : eligible)
-      learner.Score(OwnLearner(round.owner, arms_->id(arm)), arms_->Vectors({&arm, 1}), scores_);
+      learner.ScoreOwn(OwnLearner(round.owner, arms_->id(arm)), arms_->Vectors({&arm, 1}), scores_);
   } else {
     Score(learner, eligible, samples ? std::optional(Learner::Draw{round.seed, omega / 2}) : std::nullopt);
   }
   // Drawing an arm's own θ is drawing its score.
-  std::minstd_rand random(std::hash<std::string>()(fmt::format("{} {}", round.seed, round.owner)));
+  std::minstd_rand random(samples ? std::hash<std::string>()(fmt::format("{} {}", round.seed, round.owner)) : 0);
   std::normal_distribution<double> normal(0, 0.5);
   ranked_.clear();
   for (size_t i = 0; i < eligible.size(); ++i) {

@@ -101,7 +101,7 @@ class Accumulator<Real>::Chunk {
       for (int j = 0; j < own; ++j) z[1 + j] = Real(numbers[program_.own[j]]) - live_.centres[program_.own[j]];
     }
     for (int child = 0; child < Size(program_.feeds); ++child) {
-      if (program_.feeds[child].view == nullptr) continue;
+      if (program_.feeds[child].view == nullptr || child == program_.late) continue;
       kernels::For<Real>().gather_rows(PayloadOf(child).means.data(), PayloadOf(child).width,
                                        std::span(space_.items[child]).first(count_),
                                        &space_.z[program_.feeds[child].column], stride);
@@ -126,6 +126,13 @@ class Accumulator<Real>::Chunk {
         kernels::For<Real>().add_runs(rows, program_.corners, space_.slots.data(), sums_.sums_.data());
       } else {
         kernels::For<Real>().add_tiles(rows, program_.corners, sums_.sums_.data());
+      }
+      if (program_.late >= 0) {
+        sums_.late_means_ = &PayloadOf(program_.late);
+        sums_.late_sums_.resize(live_.children[program_.late]->sizes.size() * program_.late_runs.size() * kernels::kRun,
+                                Real(0.0));
+        kernels::For<Real>().add_runs(rows, program_.late_runs, space_.items[program_.late].data(),
+                                      sums_.late_sums_.data());
       }
     }
     count_ = 0;
@@ -189,7 +196,19 @@ Payload<Real> Accumulator<Real>::ToPayload(const std::vector<JoinSize<Real>>& si
 }
 
 template <class Real>
+void Accumulator<Real>::MultiplyLateMeans() {
+  const size_t width = program_.late_runs.size() * kernels::kRun;
+  for (size_t key = 0; key * width < late_sums_.size(); ++key) {
+    Real* product = &sums_[program_.sums - program_.late_products.size()];
+    for (const auto& [column, mean] : program_.late_products) {
+      *product++ += late_sums_[key * width + column] * late_means_->means[key * late_means_->width + mean];
+    }
+  }
+}
+
+template <class Real>
 Slab Accumulator<Real>::ToSlab() {
+  MultiplyLateMeans();
   Slab slab{.categories = program_.categories,
             .pairs = program_.pairs,
             .cells = size_,

@@ -54,6 +54,7 @@ class Accumulator {
   class Chunk;
 
   void Grow(int cells);
+  void MultiplyLateMeans();
 
   const Program& program_;
   bool grouped_;
@@ -62,6 +63,9 @@ class Accumulator {
   std::vector<Real> sums_;
   std::vector<Real> mass_;
   std::vector<double> rows_;
+  const Payload<Real>* late_means_ = nullptr;
+  std::vector<Real, boost::alignment::aligned_allocator<Real, 64>>
+      late_sums_;  // Of w·z, for each key of the late child.
 };
 
 }  // namespace covey

@@ -63,8 +63,12 @@ void KeyIndex::FindInGrid(const Tuples& tuples, std::span<int> ids) const {
   for (const int* slots = slots_.data(); int& id : ids) id = id == kAbsent ? kAbsent : slots[id];
 }
 
-void KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {
-  if (!grid_.empty()) return FindInGrid(tuples, ids);
+bool KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {
+  grid_.empty() ? FindByHash(tuples, ids) : FindInGrid(tuples, ids);
+  return std::reduce(ids.begin(), ids.end(), 0, std::bit_or()) != kAbsent;
+}
+
+void KeyIndex::FindByHash(const Tuples& tuples, std::span<int> ids) const {
   std::array<int64_t, limits::kJoinVariables> wanted{};
   const auto gather = [&](size_t r) {
     for (int i = 0; i < width_; ++i) wanted[i] = tuples.codes[r * tuples.stride + tuples.places[i]];

@@ -35,7 +35,8 @@ class KeyIndex {
   // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.
   void Seal();
 
-  void FindAll(const Tuples& tuples, std::span<int> ids) const;
+  // Returns whether none is absent.
+  bool FindAll(const Tuples& tuples, std::span<int> ids) const;
 
  private:
   struct Range {
@@ -64,6 +65,7 @@ class KeyIndex {
     return slot;
   }
   int Add(int& slot, const int64_t* key);
+  void FindByHash(const Tuples& tuples, std::span<int> ids) const;
   void FindInGrid(const Tuples& tuples, std::span<int> ids) const;
 
   int width_;

@@ -17,30 +17,53 @@ class NodeReader {
     for (const Selected& variable : plan.selection(node).variables) live_.centres.push_back(centres[variable.id]);
     for (const int child : tree_[node].children) live_.children.push_back(&views[child]);
     live_.keys.resize(live_.children.size());
+    finds_one_.resize(live_.children.size());
     for (const Program* program : programs) accumulators_.emplace_back(*program, grouped);
   }
 
-  // For each row, the size of its join with the subtrees below.
-  const std::vector<JoinSize<Real>>& Probe(const Batch& batch) {
+  // Finds each row's keys. Returns whether the batch is plain: each of its rows is one complete join row, of weight 1.
+  bool Probe(const Batch& batch) {
     live_.batch = &batch;
-    live_.rows.clear();
-    sizes_.resize(batch.rows);
-    for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
-    for (const Batch::Flaw& flaw : batch.flaws) sizes_[flaw.row] = {sizes_[flaw.row].all, 0, Real(0.0)};
+    const RowShape& shape = live_.shape;
+    bool is_plain = batch.flaws.empty() && shape.weight < 0 && shape.multiplicity < 0 && shape.fold < 0;
     for (int child = 0; child < Size(live_.children); ++child) {
       const View<Real>& view = *live_.children[child];
       Indices& keys = live_.keys[child];
       keys.resize(batch.rows);
-      view.keys.FindAll({batch.codes(0), batch.code_width, tree_[tree_[node_].children[child]].link_in_parent}, keys);
-      if (view.is_lookup && std::ranges::count(keys, KeyIndex::kAbsent) == 0) continue;
+      const bool found_all = view.keys.FindAll(
+          {batch.codes(0), batch.code_width, tree_[tree_[node_].children[child]].link_in_parent}, keys);
+      is_plain &= finds_one_[child] = view.is_lookup && found_all;
+    }
+    return is_plain;
+  }
+
+  // For each row of that batch, the size of its join with the subtrees below. No row is kept yet.
+  const std::vector<JoinSize<Real>>& Measure() {
+    const Batch& batch = *live_.batch;
+    live_.rows.clear();
+    keeps_all_ = false;
+    sizes_.resize(batch.rows);
+    for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
+    for (const Batch::Flaw& flaw : batch.flaws) sizes_[flaw.row] = {sizes_[flaw.row].all, 0, Real(0.0)};
+    for (int child = 0; child < Size(live_.children); ++child) {
+      if (finds_one_[child]) continue;
+      const Indices& keys = live_.keys[child];
       for (int row = 0; row < batch.rows; ++row) {
-        const JoinSize<Real> below = keys[row] == KeyIndex::kAbsent ? JoinSize<Real>() : view.sizes[keys[row]];
+        const JoinSize<Real> below =
+            keys[row] == KeyIndex::kAbsent ? JoinSize<Real>() : live_.children[child]->sizes[keys[row]];
         sizes_[row].all *= below.all;
         sizes_[row].complete *= below.complete;
         sizes_[row].mass *= below.mass;
       }
     }
     return sizes_;
+  }
+
+  // In place of that, for a plain batch.
+  void KeepAll() {
+    if (!std::exchange(keeps_all_, true)) live_.rows.clear();
+    while (Size(live_.rows) < live_.batch->rows) live_.rows.push_back({Size(live_.rows), 0, Real(1.0), Real(1.0)});
+    live_.rows.resize(live_.batch->rows);
   }
 
   double Multiplicity(int row) const { return Number(row, live_.shape.multiplicity); }
@@ -65,6 +88,8 @@ class NodeReader {
   const JoinTree& tree_;
   int node_;
   LiveRows<Real> live_;
+  std::vector<bool> finds_one_;  // For each child, whether every row has one complete partner there.
+  bool keeps_all_ = false;
   std::vector<JoinSize<Real>> sizes_;
   std::vector<Accumulator<Real>> accumulators_;
   Workspace<Real> space_;
@@ -123,7 +148,8 @@ class Passes {
     view.keys = KeyIndex(Size(link));
     std::vector<int64_t> key(link.size());
     relations_.InTurn(node, [&](const Batch& batch) {
-      const std::vector<JoinSize<Real>>& sizes = reader.Probe(batch);
+      reader.Probe(batch);
+      const std::vector<JoinSize<Real>>& sizes = reader.Measure();
       for (int row = 0; row < batch.rows; ++row) {
         bool joins = sizes[row].all > 0 || Rounded(sizes[row].mass) > 0;
         for (int i = 0; i < Size(link); ++i) joins &= (key[i] = batch.codes(row)[link[i]]) != Dictionary::kNothing;
@@ -171,10 +197,28 @@ class Passes {
     for (Descent& descent : descents) Collect(node, descent);
   }
 
+  // What Descend comes to for a plain batch of the root, as most of a fact table's are.
+  static void DescendPlainly(int rows, Descent& descent) {
+    descent.counts.rows += rows;
+    descent.counts.used += rows;
+    descent.all += rows;
+    descent.complete += rows;
+    for (int child = 0; child < Size(descent.through); ++child) {
+      Real* through = descent.through[child].data();
+      for (const ptrdiff_t key : descent.reader.KeysAt(child)) {
+        through[2 * key] += 1.0;
+        through[2 * key + 1] += 1.0;
+      }
+    }
+    descent.reader.KeepAll();
+    descent.reader.AddKept();
+  }
+
   void Descend(int node, const Batch& batch, Descent& descent) const {
     NodeReader<Real>& reader = descent.reader;
-    const std::vector<JoinSize<Real>>& sizes = reader.Probe(batch);
     const bool is_root = node == tree_.root();
+    if (reader.Probe(batch) && is_root) return DescendPlainly(batch.rows, descent);
+    const std::vector<JoinSize<Real>>& sizes = reader.Measure();
     const size_t width = 1 + folds_;
     descent.keys.resize(batch.rows);
     descent.join_rows.resize(batch.rows);

@@ -24,6 +24,7 @@ class Programs::Builder {
 
   int Branch(int variable) const { return plan_.tree().BranchTo(node_, plan_.OfVariable(variable).table); }
   Builder& ViewOf(int child);
+  int ChooseLateChild();
   Operand Column(const Monomial& monomial);
   Operand NewColumn(const Monomial& monomial);
 
@@ -112,12 +113,26 @@ void Programs::Builder::Total(int i, int j) {
   outputs_.push_back({Column(left), Column(Filter(b, std::not_fn(meets_left)))});
 }
 
+int Programs::Builder::ChooseLateChild() {
+  const auto rows = [&](int node) { return plan_.selection(node).rowids ? plan_.selection(node).rowids->Span() : NAN; };
+  int late = -1;
+  int widest = kernels::kRun - 1;
+  for (int child = 0; child < Size(program_.feeds) && !program_.keyed && products_.empty(); ++child) {
+    // Its sums are to stay in the cache, and each to serve many rows.
+    const double keys = rows(plan_.tree()[node_].children[child]);
+    if (program_.feeds[child].view == nullptr || !(keys <= 8192 && 8 * keys <= rows(node_))) continue;
+    if (Size(ViewOf(child).outputs_) > widest) widest = Size(ViewOf(late = child).outputs_);
+  }
+  return late;
+}
+
 void Programs::Builder::Finish() {
+  const int late = program_.late = ChooseLateChild();
   using kernels::kRun;
   int width = 1 + Size(program_.own);
   for (int child = 0; child < Size(program_.feeds); ++child) {
     program_.feeds[child].column = width;
-    if (program_.feeds[child].view != nullptr) width += Size(ViewOf(child).outputs_);
+    if (program_.feeds[child].view != nullptr && child != late) width += Size(ViewOf(child).outputs_);
   }
   const auto place = [&](Operand operand) {
     if (operand.source >= 0) return program_.feeds[operand.source].column + operand.index;
@@ -131,7 +146,13 @@ void Programs::Builder::Finish() {
 
   const int height = program_.keyed ? 1 : kRun;
   absl::flat_hash_map<std::pair<int, int>, int> corners;
+  const auto is_late = [&](Operand operand) { return late >= 0 && operand.source == late; };
   for (const auto& [a, b] : outputs_) {
+    if (is_late(a) || is_late(b)) {
+      program_.late_products.emplace_back(place(is_late(a) ? b : a), is_late(a) ? a.index : b.index);
+      program_.outputs.push_back(-Size(program_.late_products));
+      continue;
+    }
     const int left = std::min(place(a), place(b));
     const int right = std::max(place(a), place(b));
     const kernels::Corner corner{left / height * height, right / kRun * kRun};
@@ -140,6 +161,9 @@ void Programs::Builder::Finish() {
     program_.outputs.push_back((entry->second * height + left - corner.left) * kRun + right - corner.right);
   }
   program_.sums = Size(program_.corners) * height * kRun;
+  for (int& output : program_.outputs) output = output < 0 ? program_.sums - output - 1 : output;
+  program_.sums += Size(program_.late_products);
+  for (int column = 0; late >= 0 && column < width; column += kRun) program_.late_runs.push_back({0, column});
 }
 
 Programs::Builder& Programs::BuilderFor(int node, const Indices& categories, bool is_view) {

@@ -9,6 +9,9 @@
 //     z = (1, the row's own variables, each child's means, products of those)
 //
 // so that each of its outputs is Σ w·z[left]·z[right], which the kernels add up many at a time.
+//
+// A wide child with few keys may be late. Its means then stay out of z: the program adds up w·z for each of that
+// child's keys, and multiplies by the means once for each key, in place of once for each row.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -45,6 +48,9 @@ struct Program {
   Indices own;  // The row's variables that stand in z, from column 1 on.
   std::vector<Feed> feeds;
   std::vector<Product> products;
+  int late = -1;                                   // That child, if there is one.
+  std::vector<kernels::Corner> late_runs;          // Cover z.
+  std::vector<std::pair<int, int>> late_products;  // A column of z and a mean. They follow the other sums.
   int stride = 0;
 
   // A keyed program has sums for each cell, in runs. Otherwise there is one set of sums, in tiles.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "common/bandit/functions.h"
+#include "common/base/ranges.h"
 #include "sql/bandit.h"
 
 namespace covey {
@@ -14,6 +15,7 @@ namespace statements = sql::bandit;
 
 // Sherman-Morrison's rounding errors are cleared after this many updates.
 constexpr uint64_t kSolveEvery = 1024;
+constexpr size_t kOwnBytes = 16 << 20;
 
 uint64_t NewGeneration() {
   static std::atomic<uint64_t> last = 0;
@@ -48,39 +50,56 @@ Learner::Learner(Database& database, int64_t bandit, const v1::BanditSpec& spec,
       features_(features),
       generation_(NewGeneration()) {}
 
-algebra::Header Learner::Score(const std::string& learner, const algebra::Vectors& x, std::vector<double>& scores,
+algebra::Header Learner::Score(const algebra::Vectors& x, std::vector<double>& scores,
                                const std::optional<Draw>& draw) {
   const Blob values = AsBlob(x.values);
   const Blob indices = AsBlob(x.indices);
-  Statement row = draw ? database_.Query(statements::kScoreSample, bandit_, learner, values, indices, x.terms,
-                                         draw->seed, draw->noise)
-                       : database_.Query(statements::kScore, bandit_, learner, values, indices, x.terms);
+  Statement row =
+      draw ? database_.Query(statements::kScoreSample, bandit_, values, indices, x.terms, draw->seed, draw->noise)
+           : database_.Query(statements::kScore, bandit_, values, indices, x.terms);
   algebra::Header header{};
   if (row.Step()) {
     std::memcpy(&header, row.Bytes(0).data(), sizeof(header));
     AppendNumbers(scores, row.Bytes(0).substr(sizeof(header)));
-    return header;
   }
-  // An arm that has never been pulled has θ = 0 and A = γI.
-  double squares = 0;
-  for (const double value : x.values) squares += value * value;
-  scores.insert(scores.end(), {state_.offset(), std::sqrt(squares / spec_.ridge())});
   return header;
+}
+
+std::vector<double> Learner::Posterior(const std::string& learner) {
+  std::vector<double> posterior;
+  if (Statement row = database_.Query(statements::kPosterior, bandit_, learner); row.Step())
+    AppendNumbers(posterior, row.Bytes(0));
+  return posterior;
+}
+
+void Learner::ScoreOwn(const std::string& learner, const algebra::Vectors& x, std::vector<double>& scores) {
+  auto own = own_.find(learner);
+  if (own == own_.end()) {
+    if (own_.size() * (algebra::PosteriorSize(features_) + 16) * sizeof(double) > kOwnBytes) own_.clear();
+    own = own_.emplace(learner, Posterior(learner)).first;
+  }
+  if (own->second.empty()) {
+    // An arm that has never been pulled has θ = 0 and A = γI.
+    const double squares = std::inner_product(x.values.begin(), x.values.end(), x.values.begin(), 0.0);
+    scores.insert(scores.end(), {state_.offset(), std::sqrt(squares / spec_.ridge())});
+    return;
+  }
+  scores.resize(scores.size() + 2);
+  algebra::Score(own->second, x, &scores.end()[-2]);
 }
 
 algebra::Header Learner::Header() {
   std::vector<double> none;
-  return Score("", {{}, {}, 1}, none);
+  return Score({{}, {}, 1}, none);
 }
 
 std::vector<double> Learner::Theta() {
-  Statement row = database_.Query(statements::kPosterior, bandit_);
-  std::vector<double> theta;
-  if (row.Step()) AppendNumbers(theta, row.Bytes(0).substr(sizeof(algebra::Header), features_ * sizeof(double)));
-  return theta;
+  const std::vector<double> posterior = Posterior("");
+  return posterior.empty() ? posterior : ToVector(std::span(posterior).subspan(algebra::kHeaderSize, features_));
 }
 
 void Learner::Update(const std::string& learner, const v1::Pull& pull) {
+  own_.erase(learner);
   const algebra::Vectors x = VectorOf(pull);
   const auto add = [&] {
     return database_.Run(statements::kAddPull, bandit_, learner, AsBlob(x.values), AsBlob(x.indices), pull.pulls(),
@@ -123,6 +142,7 @@ void Learner::Refresh(bool recentre) {
   database_.Run(statements::kSolve, bandit_, spec_.ridge(), state_.offset());
   database_.Run(statements::kClearDrifting, bandit_);
   generation_ = NewGeneration();
+  own_.clear();
 }
 
 void Learner::Restart(bool recentre) {

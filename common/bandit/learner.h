@@ -1,6 +1,8 @@
 // One bandit's A, b and A⁻¹, which SQLite holds, and the statements of sql/bandit.sql that score and update them.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include "common/bandit/algebra.h"
 #include "common/sqlite/database.h"
 #include "covey/v1/bandit.pb.h"
@@ -27,9 +29,11 @@ class Learner {
   // Changes whenever the means and widths of all arms may have, otherwise than by a pull.
   uint64_t generation() const { return generation_; }
 
-  // Appends each vector's mean and width to `scores`. `learner` is an arm with its own θ, or empty.
-  algebra::Header Score(const std::string& learner, const algebra::Vectors& x, std::vector<double>& scores,
+  // Appends each vector's mean and width to `scores`.
+  algebra::Header Score(const algebra::Vectors& x, std::vector<double>& scores,
                         const std::optional<Draw>& draw = std::nullopt);
+  // The same for one vector, by an arm's own θ.
+  void ScoreOwn(const std::string& learner, const algebra::Vectors& x, std::vector<double>& scores);
   algebra::Header Header();
   std::vector<double> Theta();
 
@@ -50,6 +54,7 @@ class Learner {
  private:
   void Update(const std::string& learner, const v1::Pull& pull);
   void Refresh(bool recentre);
+  std::vector<double> Posterior(const std::string& learner);
 
   Database& database_;
   int64_t bandit_;
@@ -57,6 +62,9 @@ class Learner {
   v1::BanditState& state_;
   int features_;
   uint64_t generation_;
+  // Copies of arms' own posteriors, since a statement for each arm costs ten times its arithmetic. Empty if it has
+  // none.
+  absl::flat_hash_map<std::string, std::vector<double>> own_;
 };
 
 }  // namespace covey

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/time/time.h>
+#include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <spdlog/cfg/helpers.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -55,6 +56,8 @@ void PrepareProcess(const std::string& name) {
   spdlog::set_default_logger(spdlog::stderr_logger_mt(name));
   if (const char* level = std::getenv("COVEY_LOG")) spdlog::cfg::helpers::load_levels(level);
   gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("grpc: {}", Printable(entry->message)); });
+  google::protobuf::SetLogHandler(
+      [](auto, const char*, int, const std::string& text) { spdlog::debug("protobuf: {}", Printable(text)); });
   // Otherwise no_proxy would overrule a profile's proxy.
   setenv("no_grpc_proxy", "", 1);
   // A write past a limit on the size of files is to fail as on a full disk.

@@ -184,5 +184,24 @@ TEST_F(Models, AWideTableArrivesWhole) {
               HasSubstr("too wide"));
 }
 
+TEST_F(WorkbenchTest, AWideDimensionWithFewKeysIsMultipliedInLate) {
+  const auto wide = Map(Iota(9), [](int j) { return fmt::format("noise(i + {0}00) AS w{0}", j); });
+  const Path file = Sql("late.db", "CREATE TABLE few AS SELECT i % 30 AS f, " + Join(wide, ", ") + R"( FROM n LIMIT 30;
+      CREATE TABLE many AS SELECT i AS m, noise(-i) AS z FROM n LIMIT 500;
+      CREATE TABLE fact AS SELECT i % 30 AS f, 1 + i % 500 AS m, noise(i) AS y, 1 + i % 4 AS size FROM n LIMIT 5000)");
+  const auto check = [&](const std::string& more, const std::string& weights) {
+    const QueryText text{"y ~ . - f - m" + more, "fact JOIN few USING (f) JOIN many USING (m)", "", weights};
+    const v1::Fit fit = FitFiles({file}, text);
+    FlatJoin(fit, {file}, {{"I(2*z)", "2 * z"}}).ExpectLeastSquares();
+  };
+  check("", "");
+  check(" + I(2*z)", "");  // In double-double.
+  // Plain batches then alternate with others.
+  Sql("late.db", "UPDATE fact SET y = NULL WHERE rowid = 1500; UPDATE fact SET f = 99 WHERE rowid = 4000");
+  check("", "");
+  Sql("late.db", "INSERT INTO few SELECT f, w8, w7, w6, w5, w4, w3, w2, w1, NULLIF(w0 > 0, 1) FROM few");
+  check("", "size");
+}
+
 }  // namespace
 }  // namespace covey
