@@ -47,9 +47,11 @@ void Export(const ResultOptions& options) {
   fmt::print("{}", options.format == "csv" ? FitCsv(fit) : PredictionSql(fit) + "\n");
 }
 
-std::string CsvCell(const Statement& row, int column) {
-  const v1::Value value = ValueOf(row, column);
-  return value.has_text() ? CsvText(value.text()) : IsNull(value) ? "" : ValueName(value);
+void AppendCell(std::string& line, const Statement& row, int column) {
+  const int type = sqlite3_column_type(row.handle(), column);
+  if (type == SQLITE_TEXT) line += CsvText(row.Bytes(column));
+  if (type == SQLITE_INTEGER) line += fmt::format_int(row.Integer(column)).c_str();
+  if (type == SQLITE_FLOAT || type == SQLITE_BLOB) line += ValueName(ValueOf(row, column));
 }
 
 void PrintPredictions(Statement rows, bool json) {
@@ -57,14 +59,16 @@ void PrintPredictions(Statement rows, bool json) {
   const auto name = [&](int column) { return CsvText(sqlite3_column_name(rows.handle(), column)); };
   fmt::print("{}", json ? "{\"predictions\": [" : Join(Map(columns, name), ",") + "\n");
   double unscored = 0;
+  std::string line;
   for (const char* separator = ""; rows.Step(); separator = ", ") {
     const double prediction = rows.IsNull(columns.back()) ? NAN : rows.Real(columns.back());
     unscored += std::isnan(prediction);
-    if (json) {
-      fmt::print("{}{}", separator, Json(prediction).dump());
-    } else {
-      fmt::print("{}\n", Join(Map(columns, [&](int column) { return CsvCell(rows, column); }), ","));
+    line = json ? separator + Json(prediction).dump() : "";
+    for (int column = 0; !json && column < Size(columns); ++column) {
+      AppendCell(line, rows, column);
+      line += column == columns.back() ? '\n' : ',';
     }
+    if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size()) FailOn("write", "the predictions");
   }
   if (json) fmt::print("]}}\n");
   if (unscored > 0) {

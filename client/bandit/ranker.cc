@@ -3,6 +3,8 @@
 namespace covey {
 namespace {
 
+constexpr size_t kBlock = 256;
+
 // Of the rewards so far. Before they vary, any scale will do, since all means are then alike.
 double RewardDeviation(const algebra::Header& header, bool clicks) {
   if (clicks) {
@@ -66,7 +68,6 @@ double Ranker::Omega(const algebra::Header& header, const Round& round) const {
 
 // In blocks that stay in the cache.
 algebra::Header Ranker::Score(Learner& learner, std::span<const int> arms, const std::optional<Learner::Draw>& draw) {
-  constexpr size_t kBlock = 2048;
   scores_.clear();
   for (;; arms = arms.subspan(kBlock)) {
     const algebra::Header header =
@@ -96,13 +97,37 @@ void Ranker::RankAll(Learner& learner, const Indices& eligible, const Round& rou
   }
 }
 
-void Ranker::Remember(std::span<const int> arms, double drift, double omega) {
+void Ranker::Remember(std::span<const int> arms, const Learner& learner, double drift, double omega) {
   for (size_t i = 0; i < arms.size(); ++i) {
     const double mean = scores_[2 * i];
     const double width = scores_[2 * i + 1];
     bases_[arms[i]] = mean - width * drift;
     widths_[arms[i]] = width;
+    as_of_[arms[i]] = learner.updates();
     ranked_.push_back({arms[i], mean + omega * width});
+  }
+}
+
+void Ranker::Narrow(Learner& learner, const algebra::Header& header, std::span<const int> arms) {
+  const std::vector<double> theta = learner.Theta();
+  for (size_t start = 0; start < arms.size(); start += kBlock) {
+    const auto block = arms.subspan(start, std::min(kBlock, arms.size() - start));
+    const algebra::Vectors x = arms_->Vectors(block);
+    for (size_t first = 0; const int arm : block) {
+      double square = widths_[arm] * widths_[arm];
+      const auto& downdates = learner.downdates();
+      for (auto change = downdates.rbegin(); change != downdates.rend() && change->first >= as_of_[arm]; ++change) {
+        const double along = algebra::Dot(x, first, change->second.data());
+        // A little less than all of it, so that rounding leaves an upper bound.
+        square -= (1 - 1e-6) * along * along;
+      }
+      // What is left of a width that has all but vanished may be rounding.
+      widths_[arm] = std::max(std::sqrt(std::max(0.0, square)), 1e-2 * widths_[arm]);
+      as_of_[arm] = learner.updates();
+      if (bases_[arm] != HUGE_VAL)
+        bases_[arm] = header.offset + algebra::Dot(x, first, theta.data()) - widths_[arm] * header.drift;
+      first += x.terms;
+    }
   }
 }
 
@@ -110,6 +135,7 @@ void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& 
   if (std::exchange(generation_, learner.generation()) != learner.generation()) {
     bases_.assign(all_.size(), HUGE_VAL);
     widths_.assign(all_.size(), 0);
+    as_of_.assign(all_.size(), 0);
   }
   // Some likely winners set the bar: the last ones, or else those with the best bounds.
   if (&eligible != &all_ || Size(ranked_) < round.count) {
@@ -122,21 +148,36 @@ void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& 
   ranked_.clear();
   const algebra::Header header = Score(learner, arms);
   const double omega = Omega(header, round);
-  Remember(arms, header.drift, omega);
+  Remember(arms, learner, header.drift, omega);
 
-  // The bar is lowered for ties and for rounding.
-  const double reach = omega + header.drift;
-  const double threshold = Threshold(ranked_, round.count);
-  const double bar = threshold - 2 * kTie * std::abs(threshold);
-  std::ranges::sort(arms);
-  Indices rivals;
-  for (const int arm : eligible) {
-    if (bases_[arm] + widths_[arm] * (reach * (1 + 1e-12)) >= bar && !std::ranges::binary_search(arms, arm))
-      rivals.push_back(arm);
+  const double reach = (omega + header.drift) * (1 + 1e-12);
+  const auto bound = [&](int arm) { return bases_[arm] + widths_[arm] * reach; };
+  // Those that might still win or tie, and have not been scored. The bar is lowered for ties and for rounding.
+  const auto rivals_among = [&](const Indices& candidates) {
+    const double threshold = Threshold(ranked_, round.count);
+    const double bar = threshold - 2 * kTie * std::abs(threshold);
+    std::ranges::sort(arms);
+    return Filter(candidates, [&](int arm) { return bound(arm) >= bar && !std::ranges::binary_search(arms, arm); });
+  };
+  const auto score = [&](const Indices& chosen) {
+    if (chosen.empty()) return;
+    Score(learner, chosen);
+    Remember(chosen, learner, header.drift, omega);
+  };
+  Indices rivals = rivals_among(eligible);
+  // With few features, scoring is as cheap as narrowing.
+  const bool are_many = Size(rivals) > round.count + 16 && arms_->Vectors({}).terms >= 16;
+  learner.KeepDowndates(are_many);
+  if (are_many) {
+    Narrow(learner, header, rivals);
+    // The best of them raise the bar.
+    Indices best(round.count);
+    std::ranges::partial_sort_copy(rivals, best, std::greater(), bound, bound);
+    score(best);
+    Append(arms, best);
+    rivals = rivals_among(rivals);
   }
-  if (rivals.empty()) return;
-  Score(learner, rivals);
-  Remember(rivals, header.drift, omega);
+  score(rivals);
 }
 
 const std::vector<ScoredArm>& Ranker::Rank(Learner& learner, const v1::ChooseRequest& request, const Round& round) {

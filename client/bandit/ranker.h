@@ -6,6 +6,9 @@
 //     μ + w·(ω + C_now − C),
 //
 // because widths only shrink, and a pull moves a mean by at most its width times what the pull adds to the drift.
+//
+// Early on, that bound lets many arms through. Each of those then gets its exact mean, and its width is narrowed by the
+// latest changes to A⁻¹, which costs a few products of d terms where scoring costs d of them.
 #pragma once
 
 #include <random>
@@ -52,7 +55,8 @@ class Ranker {
                         const std::optional<Learner::Draw>& draw = std::nullopt);
   void RankAll(Learner& learner, const Indices& eligible, const Round& round);
   void RankLazily(Learner& learner, const Indices& eligible, const Round& round);
-  void Remember(std::span<const int> arms, double drift, double omega);
+  void Narrow(Learner& learner, const algebra::Header& header, std::span<const int> arms);
+  void Remember(std::span<const int> arms, const Learner& learner, double drift, double omega);
 
   v1::BanditSpec spec_;
   Path file_;
@@ -66,6 +70,7 @@ class Ranker {
   uint64_t generation_ = 0;
   std::vector<double> bases_;  // μ − w·C, for each arm.
   std::vector<double> widths_;
+  std::vector<uint64_t> as_of_;  // The updates that each width allows for.
 };
 
 }  // namespace covey

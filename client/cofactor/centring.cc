@@ -138,15 +138,19 @@ void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> 
   }
 }
 
+// A number's columns for each level add up to the number's own. In doubles they would miss it by a rounding error,
+// which could pass for data in a level that only other owners have.
+bool NeedsDoubleDouble(const Basis& basis) {
+  return std::ranges::any_of(basis.blocks(),
+                             [](const Block& block) { return !block.variables.empty() && !block.categories.empty(); });
+}
+
 bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSums& local, bool exact_counts) {
   if (local.rows == 0) return false;
   const bool has_categories = std::ranges::any_of(model.factors(), &v1::Factor::category);
   if (has_categories && (!exact_counts || local.rows > 0x1p53)) return true;
 
-  // A number's columns for each level add up to the number's own. In doubles they would miss it by a rounding error,
-  // which could pass for data in a level that only other owners have.
-  const auto is_mixed = [](const Block& block) { return !block.variables.empty() && !block.categories.empty(); };
-  if (std::ranges::any_of(basis.blocks(), is_mixed)) return true;
+  if (NeedsDoubleDouble(basis)) return true;
 
   // What is too large to examine counts as ill-conditioned.
   const v1::Levels levels = NameLevels(model, local, 0);

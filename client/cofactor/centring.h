@@ -22,4 +22,7 @@ void ShiftToZero(const Layout& layout, const LocalSums& local, std::span<Fixed> 
 // `exact_counts` says that no row has a weight, so that columns of indicators are free of error.
 bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSums& local, bool exact_counts);
 
+// Whether that is so whatever the data.
+bool NeedsDoubleDouble(const Basis& basis);
+
 }  // namespace covey

@@ -112,6 +112,7 @@ LocalSums Shard::SumUp(v1::Engine engine, const Snapshot& snapshot, const StandI
   const std::vector<double> centres = GuessCentres(database, plan);
   std::optional<Relations> relations;
   if (engine != v1::ENGINE_SQL) relations.emplace(plan, snapshot, options_.reading);
+  if (relations && NeedsDoubleDouble(*basis_)) return SumOverJoin<Precise>(plan, *relations, centres);
   LocalSums local = relations ? SumOverJoin<double>(plan, *relations, centres) : RunPlainSql(database, plan, centres);
   if (!IsIllConditioned(model_, *basis_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
     return local;

@@ -16,20 +16,37 @@ int64_t Dictionary::Code(sqlite3_value* value) {
 }
 
 int64_t Dictionary::Look(Codes& codes, std::string_view bytes, sqlite3_value* value) {
-  const absl::MutexLockMaybe lock(frozen_ ? nullptr : &mutex_);
+  const auto lock = frozen_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_);
   const auto found = codes.find(absl::string_view(bytes.data(), bytes.size()));
   if (found != codes.end()) return found->second;
   if (frozen_) return kNothing;
-  const int64_t code = kNothing + 1 + std::ssize(values_);
+  const int64_t code = ++last_code_;
   codes.emplace(std::string(bytes), code);
-  values_.push_back(ValueOf(value));
+  values_[code] = ValueOf(value);
   return code;
+}
+
+void Dictionary::CodeAll(PendingTexts& texts) {
+  const auto lock = frozen_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_);
+  for (int words = 1; words <= PendingTexts::kMostWords; ++words) {
+    PendingTexts::Group& group = texts.groups_[words - 1];
+    if (group.codes.empty()) continue;
+    auto& [index, codes] = short_texts_[words - 1];
+    texts.ids_.resize(group.codes.size());
+    index.FindAll({group.words.data(), words, Iota(words)}, texts.ids_);
+    for (size_t i = 0; int id : texts.ids_) {
+      if (id == KeyIndex::kAbsent && !frozen_) id = index.Insert(&group.words[i * words]);
+      if (id == Size(codes)) codes.push_back(++last_code_);
+      *group.codes[i++] = id == KeyIndex::kAbsent ? kNothing : codes[id];
+    }
+    group.codes.clear();
+  }
 }
 
 v1::Value Dictionary::Decode(int64_t code) const {
   if (IsOwnCode(code)) return IntegerValue(code);
-  const absl::MutexLock lock(&mutex_);
-  return code == kNothing ? v1::Value() : values_[code - kNothing - 1];
+  const std::lock_guard lock(mutex_);
+  return code == kNothing ? v1::Value() : values_.at(code);
 }
 
 }  // namespace covey

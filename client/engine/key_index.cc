@@ -9,11 +9,11 @@ namespace covey {
 int KeyIndex::Add(int& slot, const int64_t* key) {
   keys_.insert(keys_.end(), key, key + width_);
   slot = size_++;
-  if (2 * static_cast<size_t>(size_) > slots_.size()) {
+  if (3 * static_cast<size_t>(size_) > slots_.size()) {
     slots_.assign(2 * slots_.size(), kAbsent);
     --shift_;
     for (int id = 0; id < size_; ++id) {
-      size_t free = Home(this->key(id));
+      size_t free = Home(width_, Stored{this->key(id)});
       while (slots_[free] != kAbsent) free = (free + 1) & (slots_.size() - 1);
       slots_[free] = id;
     }
@@ -69,18 +69,23 @@ bool KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {
 }
 
 void KeyIndex::FindByHash(const Tuples& tuples, std::span<int> ids) const {
-  std::array<int64_t, limits::kJoinVariables> wanted{};
-  const auto gather = [&](size_t r) {
-    for (int i = 0; i < width_; ++i) wanted[i] = tuples.codes[r * tuples.stride + tuples.places[i]];
-    return wanted.data();
+  // The usual widths get loops of their own, which the compiler unrolls.
+  const auto find = [&](auto width) {
+    const int* places = tuples.places.data();
+    const auto tuple = [&](size_t r) {
+      return [=, row = tuples.codes + r * tuples.stride](int i) { return row[places[i]]; };
+    };
+    // In three sweeps, so that the cache misses of each overlap.
+    for (size_t r = 0; r < ids.size(); ++r) {
+      ids[r] = static_cast<int>(Home(width, tuple(r)));
+      __builtin_prefetch(&slots_[ids[r]]);
+    }
+    for (const int home : ids) __builtin_prefetch(key(std::max(slots_[home], 0)));
+    for (size_t r = 0; r < ids.size(); ++r) ids[r] = slots_[Probe(width, tuple(r), ids[r])];
   };
-  // In three sweeps, so that the cache misses of each overlap.
-  for (size_t r = 0; r < ids.size(); ++r) {
-    ids[r] = static_cast<int>(Home(gather(r)));
-    __builtin_prefetch(&slots_[ids[r]]);
-  }
-  for (const int home : ids) __builtin_prefetch(key(std::max(slots_[home], 0)));
-  for (size_t r = 0; r < ids.size(); ++r) ids[r] = slots_[Probe(gather(r), ids[r])];
+  width_ == 1   ? find(std::integral_constant<int, 1>())
+  : width_ == 2 ? find(std::integral_constant<int, 2>())
+                : find(width_);
 }
 
 }  // namespace covey

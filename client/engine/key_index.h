@@ -25,12 +25,7 @@ class KeyIndex {
   const int64_t* key(int id) const { return keys_.data() + static_cast<size_t>(id) * width_; }
   const std::vector<int64_t>& keys() const { return keys_; }
 
-  int Insert(const int64_t* key) {
-    // Rows are often grouped by their key.
-    if (size_ > 0 && Matches(last_, key)) return last_;
-    int& slot = slots_[Probe(key, Home(key))];
-    return last_ = slot != kAbsent ? slot : Add(slot, key);
-  }
+  int Insert(const int64_t* key);
 
   // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.
   void Seal();
@@ -44,24 +39,30 @@ class KeyIndex {
     uint64_t size;
   };
 
-  bool Matches(int id, const int64_t* key) const {
-    const int64_t* stored = this->key(id);
-    for (int i = 0; i < width_; ++i) {
-      if (stored[i] != key[i]) return false;
+  // Below, a key is a function that gives its i-th code.
+  struct Stored {
+    int64_t operator()(int i) const { return codes[i]; }
+    const int64_t* codes;
+  };
+
+  bool Matches(auto width, int id, auto key) const {
+    const int64_t* stored = keys_.data() + static_cast<size_t>(id) * width;
+    for (int i = 0; i < width; ++i) {
+      if (stored[i] != key(i)) return false;
     }
     return true;
   }
-  size_t Home(const int64_t* key) const {
+  size_t Home(auto width, auto key) const {
     uint64_t hash = 0;
-    for (int i = 0; i < width_; ++i) {
-      const __uint128_t product = __uint128_t{hash ^ static_cast<uint64_t>(key[i])} * 0x9E3779B97F4A7C15U;
+    for (int i = 0; i < width; ++i) {
+      const __uint128_t product = __uint128_t{hash ^ static_cast<uint64_t>(key(i))} * 0x9E3779B97F4A7C15U;
       hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
     }
     return hash * 0xD6E8FEB86659FD93U >> shift_;
   }
   // The slot that holds the key, or the empty one where it belongs.
-  size_t Probe(const int64_t* key, size_t slot) const {
-    while (slots_[slot] != kAbsent && !Matches(slots_[slot], key)) slot = (slot + 1) & (slots_.size() - 1);
+  size_t Probe(auto width, auto key, size_t slot) const {
+    while (slots_[slot] != kAbsent && !Matches(width, slots_[slot], key)) slot = (slot + 1) & (slots_.size() - 1);
     return slot;
   }
   int Add(int& slot, const int64_t* key);
@@ -76,5 +77,12 @@ class KeyIndex {
   Indices slots_;
   std::vector<Range> grid_;  // If set, `slots_` is an array over these ranges.
 };
+
+inline int KeyIndex::Insert(const int64_t* key) {
+  // Rows are often grouped by their key.
+  if (size_ > 0 && Matches(width_, last_, Stored{key})) return last_;
+  int& slot = slots_[Probe(width_, Stored{key}, Home(width_, Stored{key}))];
+  return last_ = slot != kAbsent ? slot : Add(slot, key);
+}
 
 }  // namespace covey

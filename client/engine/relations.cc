@@ -91,9 +91,9 @@ void Relations::InTurn(int node, const BatchSink& sink) {
     for (int part = 0; part < parts(node); ++part) Read(node, part, 0, sink);
     return;
   }
-  absl::Mutex turn;
+  std::mutex turn;
   InParts(node, [&](int /*part*/, const Batch& batch) {
-    const absl::MutexLock lock(&turn);
+    const std::lock_guard lock(turn);
     sink(batch);
   });
 }

@@ -40,6 +40,7 @@ class TableScan {
   void Arrange();
   void Take(int first, int count, sqlite3_value** values);
   void TakeUnusual(const Argument& argument, sqlite3_value* value);
+  void TakeKey(sqlite3_value* value, int64_t& code);
   int64_t LevelCode(sqlite3_value* value);
   void EndRow();
   bool Keep();
@@ -78,6 +79,7 @@ class TableScan {
   int64_t* codes_;
   double* numbers_;
   bool plain_;  // Rows have no weight and no fold to work out.
+  PendingTexts texts_;
   std::vector<Batch::Flaw> gaps_;
   const std::string* bad_column_ = nullptr;
   const std::string* bad_result_ = nullptr;
@@ -196,8 +198,17 @@ inline void TableScan::Take(int first, int count, sqlite3_value** values) {
   }
 }
 
+inline void TableScan::TakeKey(sqlite3_value* value, int64_t& code) {
+  if (sqlite3_value_type(value) == SQLITE_TEXT) {
+    const std::string_view text{reinterpret_cast<const char*>(sqlite3_value_text(value)),
+                                static_cast<size_t>(sqlite3_value_bytes(value))};
+    if (PendingTexts::IsShort(text)) return texts_.Add(text, &code);
+  }
+  code = coding_.keys.Code(value);
+}
+
 void TableScan::TakeUnusual(const Argument& argument, sqlite3_value* value) {
-  if (argument.kind == Argument::kKey || argument.key >= 0) codes_[argument.code_place] = coding_.keys.Code(value);
+  if (argument.kind == Argument::kKey || argument.key >= 0) TakeKey(value, codes_[argument.code_place]);
   if (argument.kind == Argument::kKey) return;
   if (argument.kind == Argument::kSeed) {
     seed_ += ValueOf(value).SerializeAsString() + ',';
@@ -235,6 +246,7 @@ inline void TableScan::EndRow() {
   if ((flawed_ || !plain_) && !Keep()) return;
   codes_ += shape_.codes;
   numbers_ += shape_.numbers;
+
   if (++batch_.rows == capacity_) Flush();
 }
 
@@ -246,6 +258,7 @@ bool TableScan::Keep() {
   // A gap explains why something could not be computed, but does not excuse text among numbers.
   const std::string* complaint = bad_column_ != nullptr || !gaps_.empty() ? bad_column_ : bad_result_;
   const bool kept = weight != 0 || bad_column_ != nullptr;
+  if (!kept) texts_.DropFrom(codes_);
   if (kept) Append(batch_.flaws, gaps_);
   if (kept && complaint != nullptr) batch_.flaws.push_back({batch_.rows, -1, complaint});
   gaps_.clear();
@@ -255,6 +268,7 @@ bool TableScan::Keep() {
 }
 
 void TableScan::Flush() {
+  coding_.keys.CodeAll(texts_);
   if (batch_.rows < capacity_) {
     batch_.all_codes.resize(static_cast<size_t>(batch_.rows) * shape_.codes);
     batch_.all_numbers.resize(static_cast<size_t>(batch_.rows) * shape_.numbers);
@@ -280,9 +294,10 @@ RowShape::RowShape(const Selection& selection)
 void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding,
                const BatchSink& sink) {
   std::vector<std::string> conditions = selection.conditions;
+  // The last part is a little longer, since SQLite need not compare its rowids with an end.
   const auto start = [&](int of) {
     const Rowids& rowids = *selection.rowids;
-    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of / parts);
+    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of * 16 / (16 * parts + 1));
   };
   if (part > 0) conditions.push_back(fmt::format("{} >= {}", selection.rowids->sql, start(part)));
   if (part + 1 < parts) conditions.push_back(fmt::format("{} < {}", selection.rowids->sql, start(part + 1)));

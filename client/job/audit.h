@@ -1,7 +1,7 @@
 // The record of an owner's links, of what was asked of it, and of what left it.
 #pragma once
 
-#include <absl/synchronization/mutex.h>
+#include <mutex>
 
 #include "common/sqlite/database.h"
 
@@ -47,8 +47,8 @@ class Audit {
   bool ClaimRound(const std::string& round);
 
  private:
-  absl::Mutex mutex_;
-  std::unique_ptr<Database> database_ ABSL_PT_GUARDED_BY(mutex_);
+  std::mutex mutex_;
+  std::unique_ptr<Database> database_;  // Under mutex_.
 };
 
 // The last `limit` jobs, or all if that is negative. It may be called while the daemon runs.

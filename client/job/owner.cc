@@ -95,7 +95,7 @@ v1::Reply Owner::Hello() {
 
 std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
   ExpectOfPeer(std::max(request.job().size(), request.analyst().size()) <= limits::kNameBytes, "too long a name");
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   if (const auto found = jobs_.find(request.job()); found != jobs_.end()) return found->second;
   if (jobs_.size() >= limits::kJobsAtOwner)
     Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
@@ -191,7 +191,7 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
 
 // It does not say how far a scan has come, which would tell the size of this owner's tables.
 std::string Owner::Activity(const std::string& job) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   const auto found = jobs_.find(job);
   return found != jobs_.end() && audit_.ApprovalOf(found->second->number) == Audit::kWaiting
              ? "waiting for its owner's approval"
@@ -199,13 +199,13 @@ std::string Owner::Activity(const std::string& job) {
 }
 
 void Owner::End(const std::string& job) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   if (const auto ended = jobs_.extract(job)) ended.mapped()->stop.request_stop();
 }
 
 void Owner::EndAll() {
   last_sequence_ = 0;
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   for (const auto& [id, job] : std::exchange(jobs_, {})) job->stop.request_stop();
 }
 

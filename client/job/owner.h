@@ -51,8 +51,8 @@ class Owner {
   // Only for the thread that calls Accept:
   std::shared_future<void> last_bandit_request_;
   uint64_t last_sequence_ = 0;
-  absl::Mutex mutex_;
-  std::map<std::string, std::shared_ptr<Job>> jobs_ ABSL_GUARDED_BY(mutex_);
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Job>> jobs_;  // Under mutex_.
 };
 
 }  // namespace covey

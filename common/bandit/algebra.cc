@@ -33,7 +33,13 @@ struct Posterior {
   Number* inverse;
 };
 
-// Σ x[i]·y[i], for the vector of x that starts at `first`.
+void Multiply(const double* matrix, int width, const Vectors& x, size_t first, double* product) {
+  kernels::For<double>().combine_rows(matrix, width, x.values.subspan(first, x.terms),
+                                      x.indices.empty() ? nullptr : &x.indices[first], product);
+}
+
+}  // namespace
+
 double Dot(const Vectors& x, size_t first, const double* y) {
   const double* values = x.values.data() + first;
   if (x.indices.empty()) return Eigen::VectorXd::Map(values, x.terms).dot(Eigen::VectorXd::Map(y, x.terms));
@@ -41,13 +47,6 @@ double Dot(const Vectors& x, size_t first, const double* y) {
   for (int i = 0; i < x.terms; ++i) sum += values[i] * y[x.indices[first + i]];
   return sum;
 }
-
-void Multiply(const double* matrix, int width, const Vectors& x, size_t first, double* product) {
-  kernels::For<double>().combine_rows(matrix, width, x.values.subspan(first, x.terms),
-                                      x.indices.empty() ? nullptr : &x.indices[first], product);
-}
-
-}  // namespace
 
 size_t PosteriorSize(int features) { return kHeaderSize + (features + size_t{1}) * Padded(features); }
 
@@ -127,6 +126,12 @@ void Learn(std::span<double> posterior, const Vectors& x, double pulls, double r
   header.reward += reward;
   header.squares += reward * reward;
   std::memcpy(posterior.data(), &header, sizeof(header));
+}
+
+void Downdate(Numbers posterior, const Vectors& x, double pulls, double* u) {
+  const auto [header, size, width, theta, inverse] = Posterior(posterior);
+  Multiply(inverse, width, x, 0, u);
+  Eigen::VectorXd::Map(u, size) *= std::sqrt(pulls / (1 + pulls * std::max(0.0, Dot(x, 0, u))));
 }
 
 void Solve(Numbers sums, double ridge, double offset, std::span<double> posterior) {

@@ -111,11 +111,10 @@ void Hub::OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello)
   std::unique_lock lock(mutex_);
   // Again under the lock, so that a revocation either is seen here or finds the stream.
   store_.Find(stream->owner().key);
-  const Seat old =
-      std::exchange(seats_[name], Seat{stream, hello.version().substr(0, limits::kNameBytes), hello.instance()});
+  const Seat old = std::exchange(
+      seats_[name], Seat{stream, hello.version().substr(0, limits::kNameBytes), hello.instance(), ++arrivals_});
   if (old.stream) old.stream->Cancel();
   End("", {name});
-  ++arrivals_;
   lock.unlock();
   LogInfo(name + " is online");
   events_.online(name);
@@ -181,13 +180,19 @@ void Hub::End(const std::string& job, const std::vector<std::string>& owners) {
 }
 
 Exchange Hub::Open(Caller caller) {
-  const auto asked = std::make_shared<std::set<std::string>>();
+  const auto asked = std::make_shared<std::map<std::string, uint64_t>>();  // Each with its arrival.
   const std::shared_ptr<void> ender(nullptr, [this, asked, job = caller.job](void*) {
     const std::lock_guard lock(mutex_);
-    End(job, ToVector(*asked));
+    End(job, OwnersIn(*asked));
   });
-  return [this, asked, ender, caller = std::move(caller)](const Requests& requests) {
-    for (const auto& [owner, request] : requests) asked->insert(owner);
+  return [this, asked, ender, caller = std::move(caller)](Requests requests) {
+    std::unique_lock lock(mutex_);
+    std::erase_if(requests, [&](const auto& entry) {
+      const auto seat = seats_.find(entry.first);
+      return seat == seats_.end() ||
+             asked->try_emplace(entry.first, seat->second.arrival).first->second != seat->second.arrival;
+    });
+    lock.unlock();
     return Ask(caller, requests);
   };
 }

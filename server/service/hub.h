@@ -2,7 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <set>
 
 #include "common/base/rate_limit.h"
 #include "server/analysis/analysis.h"
@@ -49,7 +48,8 @@ class Hub {
   // Sends the requests, and waits until each owner has answered, has lost its stream or has been silent too long, or
   // until the deadline.
   Replies Ask(const Caller& caller, const Requests& requests);
-  // An exchange for a job of many steps, which the owners forget when it is destroyed.
+  // An exchange for a job of many steps, which the owners forget when it is destroyed. An owner that loses its
+  // stream forgets it too, and so is asked nothing more.
   Exchange Open(Caller caller);
 
  private:
@@ -57,6 +57,7 @@ class Hub {
     Streams::Pointer stream;
     std::string version;
     std::string instance;
+    uint64_t arrival = 0;
     std::optional<Clock::time_point> challenged = {};  // By another instance.
     RateLimit stray_messages{limits::kStrayMessages, 5 * limits::kStrayMessages};
   };

@@ -17,12 +17,12 @@ namespace statements = sql::coordinator;
 Store::Store(const Path& file) : database_(OpenState(file, std::array{statements::kVersion1, statements::kVersion2})) {}
 
 void Store::Add(const Member& member) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   database_->Run(statements::kAddMember, Blob{member.key}, member.name, member.role, nullptr);
 }
 
 Member Store::Find(const std::string& key) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Statement row = database_->Query(statements::kMemberByKey, Blob{key});
   if (!row.Step()) Fail<NotAccepted>("the coordinator does not know this key; ask its admin for an invitation");
   if (row.Integer(2) != 0) Fail<NotAccepted>("{} has been revoked; ask the admin for a new invitation", row.Text(0));
@@ -30,7 +30,7 @@ Member Store::Find(const std::string& key) {
 }
 
 v1::Members Store::Members() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   v1::Members members;
   for (Statement row = database_->Query(statements::kMembers); row.Step();) {
     v1::Members::Member& member = *members.add_members();
@@ -47,14 +47,14 @@ v1::Members Store::Members() {
 }
 
 std::vector<std::string> Store::Owners() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   std::vector<std::string> names;
   for (Statement row = database_->Query(statements::kOwners); row.Step();) names.push_back(row.Text(0));
   return names;
 }
 
 void Store::Revoke(const std::string& name) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Transaction transaction(*database_);
   if (database_->Run(statements::kRevoke, name) + database_->Run(statements::kWithdrawInvitations, name) == 0) {
     Fail("no owner, analyst or open invitation is named {}; `covey owners` and `covey analysts` list them", name);
@@ -63,14 +63,14 @@ void Store::Revoke(const std::string& name) {
 }
 
 void Store::Seen(const std::string& name, const std::string& version) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   database_->Run(statements::kSeen, name, version);
   transaction.Commit();
 }
 
 void Store::Greet(const std::string& name, const v1::Reply::Hello& hello) {
-  absl::ReleasableMutexLock lock(&mutex_);
+  std::unique_lock lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   Statement row = database_->Query(statements::kMemberByName, name);
   const auto kept = static_cast<uint64_t>(row.Step() ? row.Integer(2) : 0);
@@ -79,7 +79,7 @@ void Store::Greet(const std::string& name, const v1::Reply::Hello& hello) {
   database_->Run(statements::kSetCatalog, name, Blob{hello.catalog().SerializeAsString()});
   database_->Run(statements::kSeen, name, hello.version().substr(0, limits::kNameBytes));
   transaction.Commit();
-  lock.Release();
+  lock.unlock();
 
   if (kept == hello.ticket() || kept == hello.next_ticket()) return;
   Warn(name, hello.ticket() >> 32 > kept >> 32
@@ -89,7 +89,7 @@ void Store::Greet(const std::string& name, const v1::Reply::Hello& hello) {
 
 void Store::Warn(const std::string& name, const std::string& warning) {
   LogWarning(name + ": " + warning);
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   database_->Run(statements::kWarn, name,
                  fmt::format("{} UTC: {}", Timestamp(static_cast<int64_t>(UnixTime())), warning));
 }
@@ -102,7 +102,7 @@ std::string Store::Invite(const v1::Invitation& invitation) {
   ExpectOfPeer(invitation.seconds() > 0 &&
                    Contains(std::array{role::kOwner, role::kAnalyst, role::kApplication}, invitation.role()),
                "a malformed invitation");
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   std::string replaced;
   if (invitation.replace()) {
     Statement row = database_->Query(statements::kMemberByName, invitation.name());
@@ -121,7 +121,7 @@ std::string Store::Invite(const v1::Invitation& invitation) {
 }
 
 bool Store::IsInvited(const std::string& secret) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Statement row = database_->Query(statements::kInvitation, Blob{Sha256(secret)});
   return row.Step() && row.Integer(3) < row.Integer(2) && row.Real(4) >= UnixTime();
 }
@@ -129,7 +129,7 @@ bool Store::IsInvited(const std::string& secret) {
 Member Store::Enrol(const std::string& secret, const std::string& key, const std::string& name) {
   constexpr const char* kAskAgain = "ask the admin for a new one from `covey invite`";
   const std::string hash = Sha256(secret);
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Transaction transaction(*database_);
   Statement row = database_->Query(statements::kInvitation, Blob{hash});
   if (!row.Step()) Fail<NotAccepted>("this token is unknown, or was withdrawn; {}", kAskAgain);
@@ -169,14 +169,14 @@ Member Store::Enrol(const std::string& secret, const std::string& key, const std
 }
 
 void Store::SetCatalog(const std::string& owner, const v1::Catalog& catalog) {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   database_->Run(statements::kSetCatalog, owner, Blob{catalog.SerializeAsString()});
   transaction.Commit();
 }
 
 Catalogs Store::LastCatalogs() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   Catalogs catalogs;
   for (Statement row = database_->Query(statements::kCatalogs); row.Step();)
     catalogs[row.Text(0)].ParseFromString(row.Text(1));
@@ -184,12 +184,12 @@ Catalogs Store::LastCatalogs() {
 }
 
 void Store::MarkAsBackup() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   database_->Run(statements::kMarkBackup);
 }
 
 std::optional<int64_t> Store::TakeBackupMark() {
-  const absl::MutexLock lock(&mutex_);
+  const std::lock_guard lock(mutex_);
   const int64_t made = database_->Integer(statements::kBackupTime);
   if (made == 0) return std::nullopt;
   database_->Run(statements::kClearBackup);

@@ -1,8 +1,7 @@
 // The coordinator's state, and its members and invitations. Any thread may use it.
 #pragma once
 
-#include <absl/synchronization/mutex.h>
-
+#include <mutex>
 #include <optional>
 
 #include "common/sqlite/database.h"
@@ -51,8 +50,8 @@ class Store {
  private:
   friend class JobStore;  // A state file has one writing connection.
 
-  absl::Mutex mutex_;
-  std::unique_ptr<Database> database_ ABSL_PT_GUARDED_BY(mutex_);
+  std::mutex mutex_;
+  std::unique_ptr<Database> database_;  // Under mutex_.
 };
 
 }  // namespace covey

@@ -86,6 +86,31 @@ class OneDevice : public WorkbenchTest {
   std::mt19937_64 random_{1};
 };
 
+TEST_F(OneDevice, NarrowedWidthsLoseNoWinner) {
+  constexpr int kArms = 300;
+  const auto features = Map(Iota(20), [](int j) { return fmt::format("f{}", j); });
+  Sql("data.db",
+      fmt::format("CREATE TABLE arms AS SELECT i - 1 AS id, {} FROM n LIMIT {}",
+                  Join(Map(Iota(20), [](int j) { return fmt::format("1 + noise(100 * i + {0}) AS f{0}", j); }), ", "),
+                  kArms));
+  const auto x = Map(Iota(kArms), [&](int arm) { return Columns(std::to_string(arm), Join(features, ", ")); });
+  Create({.formula = "~ . - 1", .alpha = 2, .ridge = 0.01, .raw = true});
+  NaiveLinUcb naive(20, 0.01);
+  for (int round = 0; round < 80; ++round) {
+    v1::ChooseRequest request = Among({}, 1 + round % 3);
+    request.clear_eligible();
+    auto scores = Map(x, [&](const VectorXd& arm) { return naive.Score(arm, 2); });
+    std::ranges::sort(scores, std::greater());
+    const v1::ChooseReply reply = Choose(request);
+    for (int place = 0; const auto& choice : reply.choices()) {
+      ASSERT_NEAR(choice.score(), scores[place++], 1e-7) << round;
+      const VectorXd& chosen = x[std::stoi(choice.arm().id())];
+      Reward(choice.decision(), chosen[0] - chosen[1]);
+      naive.Learn(chosen, 1, chosen[0] - chosen[1]);
+    }
+  }
+}
+
 TEST_F(OneDevice, LazyScoresAreThoseOfScoringEveryArm) {
   RandomArms(30);
   const auto x = Map(Iota(30), [&](int arm) { return Columns(std::to_string(arm), "1, p, q, r"); });

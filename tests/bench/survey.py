@@ -40,6 +40,10 @@ def on_retail(formula: str, *options: str) -> Callable[[int], Command]:
     return lambda size: fit(formula, RETAIL.join, shapes.retail(500_000 * size), *options)
 
 
+def in_plain_sql(size: int) -> Command:
+    return fit("units ~ i0 + w0 + s0", RETAIL.join, shapes.retail(50_000 * size), "--engine", "sql")
+
+
 def on_star(size: int, customers: int = 50_000, skewed: bool = False) -> Command:
     return ["covey", *STAR.arguments(), "--db", shapes.text_star(300_000 * size, customers, skewed)]
 
@@ -122,10 +126,11 @@ def cases() -> Iterator[Case]:
     yield "on it, 120 levels", on_retail("units ~ w0 + factor(day)")
     yield "on it, 120 levels times a number", on_retail("units ~ w0 * factor(day)")
     yield "on it, 100 and 1,000 levels", on_retail("units ~ w0 + factor(store)")
-    yield "on it, `--engine sql` with 3 features", on_retail("units ~ i0 + w0 + s0", "--engine", "sql")
+    
     yield "its facts through a view", through_a_view
     yield "its facts through the extension", in_extension
     yield "`predict` for its facts", predicted
+    yield "`--engine sql`, 3 features: 50,000 and 0.5M rows", in_plain_sql
     yield "star on text keys: 0.3M and 3M rows", on_star
     yield "the same with skewed keys", partial(on_star, skewed=True)
     yield "the same with 0.2M and 2M customers", lambda size: on_star(size, 200_000 * size)

@@ -57,6 +57,18 @@ TEST_F(Network, N2TheShortestPingBringsNoGoaway) {
   EXPECT_EQ(relay.flows(), 1);
 }
 
+TEST_F(Network, N3AnOwnerThatRestartsBetweenTwoStepsIsInTheResult) {
+  processes_["c"]->Signal(SIGSTOP);
+  const auto fit = Start("fit", std::string(kFit) + " --json >fit.json");
+  EXPECT_TRUE(
+      Eventually([&] { return Ok("covey-client audit --dir a").find("holds numbers or text") != std::string::npos; }));
+  Stop("a", SIGKILL);
+  StartOwner("a");
+  processes_["c"]->Signal(SIGCONT);
+  ASSERT_EQ(fit->Wait(), 0) << Log("fit");
+  ExpectPooled(Json::parse(ReadFile(At("fit.json"))), kFit);
+}
+
 TEST_F(Network, N4AnUploadWhoseAcknowledgementIsLostCountsOnce) {
   const Relay relay(port_, {.passes = [](const Relay::Flow& flow, bool upward) {
                       return upward || flow.number > 0 || flow.burst < kUpload;

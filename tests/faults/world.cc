@@ -41,7 +41,7 @@ std::string World::Run(uint64_t seed) {
   for (const std::string& owner : names_) Connect(owner);
 
   const int calm = 8 << Draw(3);
-  for (int step = 0; step < 130; ++step) {
+  for (int steps = 16 << Draw(4); steps > 0; --steps) {
     Draw(calm) == 0 ? Fault() : Work();
     AdvanceTalks();
   }
@@ -126,7 +126,10 @@ void World::Connect(const std::string& owner) {
 void World::Disconnect(const std::string& owner) {
   parties_[owner].online = false;
   std::erase_if(air_, [&](const Message& message) { return message.owner == owner; });
-  for (Talk& talk : talks_) talk.unanswered.erase(owner);
+  for (Talk& talk : talks_) {
+    talk.unanswered.erase(owner);
+    talk.lost.insert(owner);
+  }
   table_.seat(owner).owner.EndAll();
 }
 
@@ -212,11 +215,13 @@ bool World::Advance(Talk& talk) {
     EXPECT_THAT(error.what(), testing::AnyOf(HasSubstr("offline"), HasSubstr("dropped out"), HasSubstr("min_rows")));
     return false;
   }
+  const bool goes_on = !requests.empty();
+  std::erase_if(requests, [&](const auto& entry) { return talk.lost.contains(entry.first); });
   Send(talk.job, requests);
   talk.sequence = sequence_;
   const std::vector<std::string> asked = OwnersIn(requests);
   talk.unanswered = {asked.begin(), asked.end()};
-  if (!requests.empty()) return true;
+  if (goes_on) return true;
   if (auto* fit = dynamic_cast<FitRound*>(talk.conversation.get())) CheckFit(fit->TakeTotals());
   if (auto* sync = dynamic_cast<SyncRound*>(talk.conversation.get())) CheckSync(talk, sync->counted());
   return false;

@@ -42,6 +42,7 @@ class World {
     uint64_t sequence = 0;
     std::set<std::string> unanswered = {};
     Replies replies = {};
+    std::set<std::string> lost = {};            // As at the hub, an owner whose link has broken is asked nothing more.
     std::map<std::string, size_t> frozen = {};  // Each device's rewards when it froze its batch.
   };
   struct Reward {

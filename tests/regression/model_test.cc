@@ -188,7 +188,8 @@ TEST_F(WorkbenchTest, AWideDimensionWithFewKeysIsMultipliedInLate) {
   const auto wide = Map(Iota(9), [](int j) { return fmt::format("noise(i + {0}00) AS w{0}", j); });
   const Path file = Sql("late.db", "CREATE TABLE few AS SELECT i % 30 AS f, " + Join(wide, ", ") + R"( FROM n LIMIT 30;
       CREATE TABLE many AS SELECT i AS m, noise(-i) AS z FROM n LIMIT 500;
-      CREATE TABLE fact AS SELECT i % 30 AS f, 1 + i % 500 AS m, noise(i) AS y, 1 + i % 4 AS size FROM n LIMIT 5000)");
+      CREATE TABLE fact AS SELECT i % 30 AS f, 1 + i % 500 AS m, noise(i) AS y, 1 + i % 4 AS size FROM n LIMIT 5000;
+      CREATE INDEX by_m ON many (m))");
   const auto check = [&](const std::string& more, const std::string& weights) {
     const QueryText text{"y ~ . - f - m" + more, "fact JOIN few USING (f) JOIN many USING (m)", "", weights};
     const v1::Fit fit = FitFiles({file}, text);
@@ -196,11 +197,22 @@ TEST_F(WorkbenchTest, AWideDimensionWithFewKeysIsMultipliedInLate) {
   };
   check("", "");
   check(" + I(2*z)", "");  // In double-double.
+
   // Plain batches then alternate with others.
   Sql("late.db", "UPDATE fact SET y = NULL WHERE rowid = 1500; UPDATE fact SET f = 99 WHERE rowid = 4000");
   check("", "");
   Sql("late.db", "INSERT INTO few SELECT f, w8, w7, w6, w5, w4, w3, w2, w1, NULLIF(w0 > 0, 1) FROM few");
   check("", "size");
+}
+
+TEST_F(WorkbenchTest, TextKeysOfEveryLengthMatchOnlyTheirEquals) {
+  const Path file = Sql("texts.db", R"(
+      CREATE TABLE d AS SELECT substr(hex(zeroblob(50)), 1, i / 3) || CASE i % 3 WHEN 0 THEN '' WHEN 1 THEN char(0) ELSE char(i / 3) END AS k,
+                               noise(i) AS z FROM n LIMIT 240;
+      CREATE TABLE t AS SELECT iif(i % 7, k, i) AS k, noise(-i) AS y, i % 5 AS size FROM (SELECT i FROM n LIMIT 3000) JOIN d ON d.rowid = i % 241;
+      DELETE FROM d WHERE rowid % 11 = 0)");
+  const v1::Fit fit = FitFiles({file}, {"y ~ z", "t JOIN d USING (k)", "", "size"});
+  FlatJoin(fit, {file}).ExpectLeastSquares();
 }
 
 }  // namespace
