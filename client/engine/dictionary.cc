@@ -46,6 +46,14 @@ void Dictionary::CodeAll(PendingTexts& texts) {
 v1::Value Dictionary::Decode(int64_t code) const {
   if (IsOwnCode(code)) return IntegerValue(code);
   const std::lock_guard lock(mutex_);
+  for (int words = 1; const auto& [index, codes] : short_texts_) {
+    const auto found = std::ranges::lower_bound(codes, code);
+    if (found != codes.end() && *found == code) {
+      const auto* bytes = reinterpret_cast<const char*>(index.key(static_cast<int>(found - codes.begin())));
+      return TextValue(std::string(bytes, bytes[words * sizeof(int64_t) - 1]));
+    }
+    ++words;
+  }
   return code == kNothing ? v1::Value() : values_.at(code);
 }
 

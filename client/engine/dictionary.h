@@ -62,7 +62,7 @@ class Dictionary {
   // Any number of threads may call these. A short text is to go always through the one or always through the other.
   int64_t Code(sqlite3_value* value);
   void CodeAll(PendingTexts& texts);
-  // For a code that Code gave.
+
   v1::Value Decode(int64_t code) const;
 
   // From now on, a new value gets kNothing, and no lock is taken. No other thread may be using the dictionary.
@@ -72,7 +72,7 @@ class Dictionary {
   using Codes = absl::flat_hash_map<std::string, int64_t>;
   struct ShortTexts {
     KeyIndex index;
-    std::vector<int64_t> codes = {};
+    std::vector<int64_t> codes = {};  // Ascending.
   };
 
   int64_t Look(Codes& codes, std::string_view bytes, sqlite3_value* value);

@@ -89,7 +89,7 @@ class OneDevice : public WorkbenchTest {
 TEST_F(OneDevice, NarrowedWidthsLoseNoWinner) {
   constexpr int kArms = 300;
   const auto features = Map(Iota(20), [](int j) { return fmt::format("f{}", j); });
-  Sql("data.db",
+  Sql("arms.db",
       fmt::format("CREATE TABLE arms AS SELECT i - 1 AS id, {} FROM n LIMIT {}",
                   Join(Map(Iota(20), [](int j) { return fmt::format("1 + noise(100 * i + {0}) AS f{0}", j); }), ", "),
                   kArms));
