@@ -50,6 +50,7 @@ services:
       COVEY_PROFILE: /profile/admin.toml
       FORMULA: ${COVEY_FORMULA:-}
       FROM: ${COVEY_FROM:-}
+      DASHBOARD_PORT: ${COVEY_DASHBOARD_PORT:-7780}
 
 volumes:
   invitation:

@@ -107,12 +107,17 @@ void BanditJob::TakeIn(const v1::BanditRecord& record) {
   const std::optional<v1::BanditSpec> stored = ledger.Find(spec_.name());
   if (stored && stored->mode() == v1::BanditSpec::MODE_SINGLE)
     Fail("this owner has a bandit of its own named {}", spec_.name());
-  const bool is_new = !stored || stored->id() != spec_.id();
+  const bool went_back = stored && stored->id() == spec_.id() && stored->version() > spec_.version();
+  if (went_back && spec_.mode() == v1::BanditSpec::MODE_LOCAL) {
+    Fail("the coordinator was restored from before {0} got new levels; add them again with `covey bandit update {0}`",
+         spec_.name());
+  }
+  const bool is_new = !stored || stored->id() != spec_.id() || went_back;
   if (stored && is_new) ledger.Remove(spec_.name());
   if (is_new) ledger.Create(spec_);
   ledger.With(spec_.name(), Durability::kCrash, [&](Bandit& bandit) {
     // What was approved, and what the unsent sums mean, must not change under the same name.
-    ExpectOfPeer(spec_.mode() == bandit.spec().mode() && spec_.version() >= bandit.spec().version() &&
+    ExpectOfPeer(spec_.mode() == bandit.spec().mode() &&
                      spec_.model().SerializeAsString() == bandit.spec().model().SerializeAsString(),
                  "a bandit that has changed");
     if (spec_.SerializeAsString() != bandit.spec().SerializeAsString()) bandit.Respecify(spec_);

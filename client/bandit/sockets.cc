@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/link/standard_services.h"
 #include "common/link/status.h"
 #include "covey/v1/application.grpc.pb.h"
 #include "covey/v1/bandit.grpc.pb.h"
@@ -62,7 +61,6 @@ class Sockets::Listener {
         folder_(FolderOf(socket), O_PATH),
         service_(device),
         admin_(device) {
-    OfferHealthAndReflection();
     grpc::ServerBuilder builder;
     builder.AddListeningPort(SocketAddress(folder_, socket), grpc::InsecureServerCredentials())
         .RegisterService(&service_);

@@ -74,17 +74,18 @@ class Link {
       if (!request.job().empty()) ReleaseMemory();
       return;
     }
-    const std::lock_guard lock(mutex_);
-    ExpectOfPeer(works_.size() < size_t{4} * limits::kJobsAtOwner, "too many requests at once");
     Work next{request.job(), request.sequence()};
+    // Not under mutex_, which a bandit takes while it holds the ledger that this may need.
     std::function<v1::Reply()> answer = owner_.Accept(std::move(request));
     if (!answer) return;
+    const std::lock_guard lock(mutex_);
     workers_.Start([this, work = works_.insert(works_.end(), std::move(next)), answer = std::move(answer)]() mutable {
       Send(std::exchange(answer, nullptr)());
       const std::lock_guard done_lock(mutex_);
       works_.erase(work);
     });
     if (std::exchange(idle_, false)) changed_.notify_one();
+    ExpectOfPeer(works_.size() <= size_t{4} * limits::kJobsAtOwner, "too many requests at once");
   }
 
   // Tells the coordinator each second which requests are still being worked on, and passes on bandits' wishes for a

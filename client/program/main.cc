@@ -1,4 +1,6 @@
 // covey-client, the owner's daemon and its commands.
+#include <malloc.h>
+
 #include <csignal>
 #include <future>
 
@@ -20,6 +22,9 @@ struct RunOptions : ServiceOptions {
 
 void RunDaemon(const RunOptions& options) {
   const StopSignals signals;
+  // Fixed, so that glibc does not raise them and keep what a large job has freed.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
   CapResources(options.threads, options.memory);
   const Home home(options.folder);
   std::optional<FileLock> starting(home.turn_lock());

@@ -97,7 +97,7 @@ Profile ProfileFor(const v1::Token& token) {
   return {.address = token.address(),
           .authority = Certificate::FromDer(token.authority()).Pem(),
           .key = Key::Generate().Pem(),
-          .invitation = Hex(Sha256(token.secret()))};
+          .invitation = token.owner() ? Hex(Sha256(token.secret())) : ""};
 }
 
 void Enrol(const v1::Token& token, Profile& profile) { Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol); }

@@ -23,17 +23,17 @@ void Profile::Write(const Path& path) const {
 format = 1
 name = {0}
 address = {1}
-proxy = {5}
-invitation = {6}
-authority = '''
+{5}authority = '''
 {2}'''
 certificate = '''
 {3}'''
 key = '''
 {4}'''
 )";
-  WritePrivateFile(path, fmt::format(kFile, TomlText(name), TomlText(address), authority, certificate, key,
-                                     TomlText(proxy), TomlText(invitation)));
+  std::string optional;
+  if (!proxy.empty()) optional += "proxy = " + TomlText(proxy) + "\n";
+  if (!invitation.empty()) optional += "invitation = " + TomlText(invitation) + "\n";
+  WritePrivateFile(path, fmt::format(kFile, TomlText(name), TomlText(address), authority, certificate, key, optional));
 }
 
 }  // namespace covey

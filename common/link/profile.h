@@ -19,7 +19,7 @@ struct Profile {
   std::string key;
 
   std::string proxy = {};       // A URL, if the coordinator is reached through one.
-  std::string invitation = {};  // A hash of the token that it enrolled with.
+  std::string invitation = {};  // A hash of the token that an owner joined with.
 };
 
 }  // namespace covey

@@ -39,14 +39,19 @@ JobStore::OpenJob JobStore::Add(const v1::Task& task, const Member& analyst) {
 
 std::vector<JobStore::OpenJob> JobStore::Reopen() {
   const std::lock_guard lock(store_.mutex_);
-  store_.database_->Run(statements::kCountStart);
+
   std::vector<OpenJob> jobs;
   for (Statement row = store_.database_->Query(statements::kOpenRuns); row.Step();) {
     jobs.push_back(
-        {row.Text(0), {row.Text(1), row.Text(2), row.Text(3)}, {}, row.Real(5), static_cast<int>(row.Integer(6))});
+        {row.Text(0), {row.Text(1), row.Text(2), row.Text(3)}, {}, row.Real(5), static_cast<int>(row.Integer(6)) + 1});
     jobs.back().task.ParseFromString(row.Text(4));
   }
   return jobs;
+}
+
+void JobStore::CountStart() {
+  const std::lock_guard lock(store_.mutex_);
+  store_.database_->Run(statements::kCountStart);
 }
 
 void JobStore::SaveFit(const v1::Fit& fit, const v1::Totals& totals) {

@@ -24,6 +24,8 @@ class JobStore {
   OpenJob Add(const v1::Task& task, const Member& analyst);
   // The jobs that were open when the coordinator stopped.
   std::vector<OpenJob> Reopen();
+  // Once the coordinator is up, so that a start which cannot bind its port costs no job.
+  void CountStart();
 
   // Each of these ends a job.
   void SaveFit(const v1::Fit& fit, const v1::Totals& totals);

@@ -1,10 +1,10 @@
 #include "server/program/coordinator.h"
 
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 
 #include "common/base/process.h"
 #include "common/link/channel.h"
-#include "common/link/standard_services.h"
 #include "server/api/enrolment.h"
 #include "server/api/services.h"
 #include "server/web/dashboard.h"
@@ -42,7 +42,8 @@ void RunCoordinator(const CoordinatorOptions& options) {
         "this folder was restored from a backup of {} UTC; repeat any invitations and revocations since then",
         Timestamp(*made)));
   }
-  OfferHealthAndReflection();
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
 
   grpc::ServerBuilder builder;
   // Otherwise two coordinators would share a port in silence.
@@ -75,6 +76,7 @@ void RunCoordinator(const CoordinatorOptions& options) {
         "another with --listen",
         listen);
   }
+  JobStore(store).CountStart();
   hub.Start({std::bind_front(&BanditDesk::OnOnline, &desk), std::bind_front(&BanditDesk::OnSyncWanted, &desk)});
   LogInfo("listening on " + listen);
   signals.Wait();

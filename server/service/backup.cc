@@ -1,6 +1,7 @@
 #include "server/service/backup.h"
 
 #include "server/service/authority.h"
+#include "sql/coordinator.h"
 
 namespace covey {
 
@@ -19,7 +20,10 @@ void BackUp(const Path& folder, const Path& copy) {
     Database(file, Database::Access::kRead).Run("VACUUM INTO ?1", (draft / file.filename()).string());
     Flush(draft / file.filename());
   }
-  Store(Authority::State(draft.path())).MarkAsBackup();
+  // Not through a Store, which would migrate the copy of an older version's folder.
+  if (Database state(Authority::State(draft.path()), Database::Access::kWrite);
+      state.Integer("PRAGMA user_version") >= 2)
+    state.Run(sql::coordinator::kMarkBackup);
   if (std::rename(draft.path().c_str(), target.c_str()) != 0) FailOn("make", copy);
   Flush(target.parent_path());
 }

@@ -12,9 +12,8 @@ Frames Framed(const v1::Request& request, const v1::Request& envelope = {}) {
   return std::make_shared<const std::vector<v1::Frame>>(ToFrames(request, envelope.SerializeAsString()));
 }
 
-size_t LongestAnswer(const v1::Request& request) {
-  const bool is_long = request.has_pool() || request.has_compute() || request.sum().has_upload();
-  return is_long ? limits::kMessageBytes : limits::kBriefBytes;
+bool HasLongAnswer(const v1::Request& request) {
+  return request.has_pool() || request.has_compute() || request.sum().has_upload();
 }
 
 }  // namespace
@@ -39,12 +38,9 @@ void Hub::Stop() {
 
 size_t Hub::LongestMessage(const Streams::Pointer& stream) {
   const std::lock_guard lock(mutex_);
-  size_t longest = limits::kBriefBytes;
-  for (const auto& [sequence, waiting] : exchanges_) {
-    if (const auto asked = waiting->unanswered.find(stream); asked != waiting->unanswered.end())
-      longest = std::max(longest, asked->second);
-  }
-  return longest;
+  const auto seat = seats_.find(stream->owner().name);
+  const bool may_be_long = seat != seats_.end() && seat->second.stream == stream && !seat->second.long_answers.empty();
+  return may_be_long ? limits::kMessageBytes : limits::kBriefBytes;
 }
 
 void Hub::OnMessage(const Streams::Pointer& stream, v1::Reply reply) {
@@ -56,6 +52,7 @@ void Hub::OnMessage(const Streams::Pointer& stream, v1::Reply reply) {
     if (!reply.has_hello()) Fail("this link has been replaced");
     return OnHello(stream, reply.hello());
   }
+  if (!reply.has_progress()) seat->second.long_answers.erase(reply.sequence());
   const auto exchange = exchanges_.find(reply.sequence());
   const bool is_awaited = exchange != exchanges_.end() && exchange->second->unanswered.contains(stream);
   if (!is_awaited || reply.has_progress())
@@ -209,7 +206,8 @@ void Hub::SendAll(const Caller& caller, const Requests& requests, uint64_t seque
     if (std::exchange(framed, request.get()) != request.get()) {
       frames = Framed(*request, envelope);
     }
-    waiting.unanswered[seats_[owner].stream] = LongestAnswer(*request);
+    if (HasLongAnswer(*request)) seats_[owner].long_answers.insert(sequence);
+    waiting.unanswered.insert(seats_[owner].stream);
     waiting.activities[owner] = "asked";
     streams_.Send(seats_[owner].stream, frames);
   }
@@ -231,7 +229,7 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests) {
   const auto is_over = [&] { return waiting.unanswered.empty() || Clock::now() >= deadline; };
   for (int tick = 1; !waiting.changed.wait_until(lock, std::min(deadline, Clock::now() + 100ms), is_over); ++tick) {
     std::erase_if(waiting.unanswered, [&](const auto& asked) {
-      return Clock::now() - std::max(start, asked.first->last_heard()) > caller.silence;
+      return Clock::now() - std::max(start, asked->last_heard()) > caller.silence;
     });
     // While some owners work, a NAT must not drop the others' flows for being idle.
     if (tick % 20 == 0) End("", OwnersIn(requests));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <set>
 
 #include "common/base/rate_limit.h"
 #include "server/analysis/analysis.h"
@@ -59,10 +60,11 @@ class Hub {
     std::string instance;
     uint64_t arrival = 0;
     std::optional<Clock::time_point> challenged = {};  // By another instance.
+    std::set<uint64_t> long_answers = {};              // That it still owes, even if nobody waits for them any more.
     RateLimit stray_messages{limits::kStrayMessages, 5 * limits::kStrayMessages};
   };
   struct Waiting {
-    std::map<Streams::Pointer, size_t> unanswered;  // With the longest answer that each may give.
+    std::set<Streams::Pointer> unanswered;
     Replies replies;
     Activities activities;
     std::condition_variable changed;

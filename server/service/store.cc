@@ -183,11 +183,6 @@ Catalogs Store::LastCatalogs() {
   return catalogs;
 }
 
-void Store::MarkAsBackup() {
-  const std::lock_guard lock(mutex_);
-  database_->Run(statements::kMarkBackup);
-}
-
 std::optional<int64_t> Store::TakeBackupMark() {
   const std::lock_guard lock(mutex_);
   const int64_t made = database_->Integer(statements::kBackupTime);

@@ -43,7 +43,6 @@ class Store {
   void SetCatalog(const std::string& owner, const v1::Catalog& catalog);
   Catalogs LastCatalogs();
 
-  void MarkAsBackup();
   // If this is a backup that is opened for the first time, when it was made.
   std::optional<int64_t> TakeBackupMark();
 

@@ -105,17 +105,18 @@ void CostOfChoosing(const Workbench& bench) {
   const SocketClient client(bench / "device/app.sock");
   v1::ChooseRequest request;
   request.set_bandit("b");
-  const auto health_check = [&] {
-    const grpc::internal::RpcMethod method("/grpc.health.v1.Health/Check", grpc::internal::RpcMethod::NORMAL_RPC);
+  // gRPC itself answers a call that nobody serves.
+  const auto empty_call = [&] {
+    const grpc::internal::RpcMethod method("/no.Such/Call", grpc::internal::RpcMethod::NORMAL_RPC);
     grpc::ClientContext context;
     context.set_deadline(std::chrono::system_clock::now() + std::chrono::minutes(2));
     v1::Request::Empty answer;
-    if (!grpc::internal::BlockingUnaryCall(client.channel().get(), method, &context, v1::Request::Empty(), &answer)
-             .ok())
-      Fail("no health check");
+    const grpc::Status status =
+        grpc::internal::BlockingUnaryCall(client.channel().get(), method, &context, v1::Request::Empty(), &answer);
+    if (status.error_code() != grpc::StatusCode::UNIMPLEMENTED) Fail("the empty call did not reach the daemon");
   };
   const auto [choose, empty] = Medians(
-      5001, [&] { client.Choose(request); }, health_check);
+      5001, [&] { client.Choose(request); }, empty_call);
   fmt::print("Choose among 1,682 arms of dimension 30: {:.0f} µs; an empty call: {:.0f} µs; {:.2f} times\n",
              1000 * choose, 1000 * empty, choose / empty);
 }

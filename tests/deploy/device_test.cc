@@ -78,7 +78,7 @@ TEST_F(Devices, DoctorTellsAnAddressACertificateAndAProxyApart) {
   EXPECT_EQ(behind("openssl s_server -www -cert gateway.pem -accept " + other), "proxy");
 
   const Relay proxy(port_, {.is_proxy = true});
-  Ok(fmt::format("sed -i 's|^proxy = .*|proxy = \"http://{}\"|' a/identity.toml", proxy.address()));
+  Ok(fmt::format("echo \"proxy = 'http://{}'\" >> a/identity.toml", proxy.address()));
   EXPECT_EQ(Faults(), "proxy");
   Redirect("a", fmt::format("127.0.0.1:{}", port_));
   EXPECT_EQ(Faults(), "");

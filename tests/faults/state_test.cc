@@ -76,6 +76,16 @@ TEST_F(Fleet, ACloneIsRefusedWhileTheOriginalIsOnline) {
   ExpectSynced(5, total + PlayAt("clone", 1));
 }
 
+TEST_F(Fleet, ABanditGoesOnAfterARestoreFromBeforeItGotNewLevels) {
+  SetPolicy("bandits=global");
+  Ok(std::string(kCreateGlobal) + "; covey-server backup --dir hub copy; covey bandit update shop --levels g=z");
+  Stop("hub", SIGKILL);
+  Ok("rm -r hub; mv copy hub");
+  StartCoordinator();
+  Ok(kFit);
+  EXPECT_TRUE(OkJson("covey bandit choose shop")["left_out"].empty());
+}
+
 TEST_F(Fleet, ABackupFromBetweenTwoFreezesCountsNothingTwice) {
   Ok(kCreateLocal);
   // The default policy refuses these syncs, so the batch stays frozen, and grows.

@@ -14,7 +14,7 @@ async function get(path) {
   return response.json();
 }
 
-// Only a section that has changed is drawn again, and its list stays where it was scrolled to.
+// Only a section that has changed is drawn again, and what the reader has scrolled or opened stays so.
 function draw(id, data) {
   const section = byId(id);
   const width = section.clientWidth - 32;
@@ -22,8 +22,10 @@ function draw(id, data) {
   if (drawn.get(id) === state) return;
   drawn.set(id, state);
   const scrolled = section.querySelector("ul")?.scrollTop;
+  const opened = [...section.querySelectorAll("details")].map((details) => details.open);
   section.replaceChildren(html("div", {}, sections[id](data, width)));
   section.querySelector("ul")?.scrollTo(0, scrolled);
+  section.querySelectorAll("details").forEach((details, i) => (details.open = opened[i]));
 }
 
 async function refresh() {

@@ -26,7 +26,7 @@ export function jobs(all) {
       row(html(job.is_fit ? "a" : "span", job.is_fit ? { href: `#fit=${job.id}` } : {}, html("code", {}, job.what)), job.state),
       faint(`job ${job.id} · ${job.analyst} · ${job.began} UTC · ${figure(job.seconds, 2)} s`),
       job.state === "running" && html("progress", job.asked > 0 ? { value: job.answered, max: job.asked } : {}),
-      job.detail && html("p", { class: job.state }, job.detail)))),
+      job.detail && html("p", { class: `message ${job.state}` }, job.detail)))),
   ];
 }
 
@@ -43,7 +43,8 @@ export function fit(shown, width) {
     termPlot(shown.terms),
     html("h3", {}, "Convergence"),
     faint(shown.iterations + shown.convergence.length === 0 ? "Solved directly, with no iterations." : `Converged in ${counted(shown.iterations, "step")}.`),
-    linePlot([shown.convergence], { label: `${measure}, by step`, width, logY: !shown.is_machine }),
+    linePlot([shown.convergence.map(([step, error]) => [step, Math.max(error, 1e-17)])],
+      { label: `${measure}, by step`, width, logY: !shown.is_machine }),
     linePlot([shown.validation], { label: "cross-validated error, by penalty", width, logX: true }),
   ];
 }
@@ -65,7 +66,7 @@ function syncs(bandit) {
   const latest = bandit.marks.map((mark, i) => ({ ...mark, added: mark.pulls - (bandit.marks[i - 1]?.pulls ?? 0) })).slice(-5).reverse();
   return [
     html("h3", {}, `${counted(bandit.syncs, "sync")}, and ${figure(bandit.failed_syncs)} that did not go through`),
-    bandit.last_failure && html("p", { class: "warning" }, bandit.last_failure),
+    bandit.last_failure && html("details", {}, html("summary", { class: "warning" }, "Why the last one did not"), html("p", { class: "message" }, bandit.last_failure)),
     latest.map((mark) => faint(`${mark.time} UTC · ${counted(Math.round(mark.added), "pull")} from ${counted(mark.devices, "device")}`)),
   ];
 }
