@@ -118,7 +118,8 @@ v1::ChooseReply BanditDesk::Choose(const v1::ChooseRequest& request, const Membe
   const auto with_bandit = std::bind_front(&Ledger::With, &ledger_, request.bandit(), Durability::kCrash);
   with_bandit([&](Bandit& bandit) { CheckServed(bandit.spec(), caller); });
   Floor& floor = FloorOf(request.bandit());
-  const std::unique_lock turn(floor.turn, deadline);
+  // By the system's clock, since g++ 12's ThreadSanitizer does not see a lock that is taken by the steady one.
+  const std::unique_lock turn(floor.turn, std::chrono::system_clock::now() + (deadline - Clock::now()));
   if (!turn) Fail("{} was busy with other decisions until this one's deadline; allow more time", request.bandit());
 
   // Each exchange leaves some time for the next.

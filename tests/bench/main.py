@@ -26,7 +26,8 @@ RACES = {
 
 
 def ratio(race: Race) -> str:
-    return f"{race.theirs / race.ours:.{0 if race.theirs > 20 * race.ours else 1 if race.theirs > 2 * race.ours else 2}f}×"
+    times = race.theirs / race.ours
+    return f"{times:.{0 if times > 20 else 1 if times > 2 else 2}f}×"
 
 
 def row(race: Race) -> str:

@@ -126,7 +126,7 @@ def cases() -> Iterator[Case]:
     yield "on it, 120 levels", on_retail("units ~ w0 + factor(day)")
     yield "on it, 120 levels times a number", on_retail("units ~ w0 * factor(day)")
     yield "on it, 100 and 1,000 levels", on_retail("units ~ w0 + factor(store)")
-    
+
     yield "its facts through a view", through_a_view
     yield "its facts through the extension", in_extension
     yield "`predict` for its facts", predicted
