@@ -90,7 +90,7 @@ TEST_F(Fleet, ABackupFromBetweenTwoFreezesCountsNothingTwice) {
   Ok(kCreateLocal);
   // The default policy refuses these syncs, so the batch stays frozen, and grows.
   double total = PlayAt("a", 2);
-  EXPECT_TRUE(Eventually([&] { return Show()["last_failure"] != ""; }));
+  EXPECT_TRUE(Eventually([&] { return Show()["failed_syncs"] > 0; }));
   Stop("hub", SIGTERM);
   total += PlayAt("a", 3);
   Stop("a", SIGTERM);
