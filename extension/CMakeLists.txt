@@ -8,3 +8,6 @@ target_compile_definitions(covey_extension PRIVATE COVEY_EXTENSION)
 target_include_directories(covey_extension PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(covey_extension PRIVATE covey::highway Eigen3::Eigen fmt::fmt)
 target_link_options(covey_extension PRIVATE -Wl,--no-undefined)
+# A stock sqlite3 cannot load a sanitizer's runtime. The programs run the same sources under it.
+target_compile_options(covey_extension PRIVATE -fno-sanitize=all)
+target_link_options(covey_extension PRIVATE -fno-sanitize=all)

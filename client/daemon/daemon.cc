@@ -26,14 +26,18 @@ using namespace std::chrono_literals;
 class Link {
  public:
   Link(const Profile& profile, Owner& owner, Clock::duration ping)
-      : address_(profile.address), owner_(owner), stub_(v1::Owner::NewStub(Dial(profile, ping))) {}
+      : address_(profile.address), owner_(owner), channel_(Dial(profile, ping)), stub_(v1::Owner::NewStub(channel_)) {}
 
   // Throws the reason for which the stream ended.
   void Run(const std::stop_token& stop) {
     const std::stop_callback cancel(stop, [this] { context_.TryCancel(); });
-    const v1::Reply hello = owner_.Hello();
     stream_ = stub_->Link(&context_);
-    Send(hello);
+    // A ticket is drawn only for a hello that may arrive, so that a copy of an offline device does not hold the next.
+    if (channel_->GetState(/*try_to_connect=*/false) == GRPC_CHANNEL_READY) {
+      Send(owner_.Hello());
+    } else {
+      stream_->WritesDone();
+    }
     owner_.device().OnSyncWanted([this](const std::string& bandit) {
       const std::lock_guard lock(mutex_);
       wanted_syncs_.push_back(bandit);
@@ -130,6 +134,7 @@ class Link {
 
   std::string address_;
   Owner& owner_;
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<v1::Owner::Stub> stub_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::Frame, v1::Frame>> stream_;

@@ -59,6 +59,7 @@ TEST_F(Fleet, ACloneIsRefusedWhileTheOriginalIsOnline) {
   OpenEverySync();
   Ok(kCreateLocal);
   Stop("hub", SIGTERM);
+  AwaitLog("a", "Connection refused");
   const double total = PlayAt("a", 4);
   Stop("a", SIGTERM);
   Ok("cp -a a clone");
