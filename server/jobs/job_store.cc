@@ -2,7 +2,6 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
-#include "common/tls/certificates.h"
 #include "sql/coordinator.h"
 
 namespace covey {
@@ -17,8 +16,6 @@ std::string TaskInWords(const v1::Task& task) {
   if (task.has_refit()) return fmt::format("refit {} as {}", task.refit().id(), task.refit().query().formula());
   return "summary" + (task.summary().columns().empty() ? "" : " from " + task.summary().columns(0).from());
 }
-
-bool IsAdmin(const Member& member) { return member.role == role::kAdmin; }
 
 [[noreturn]] void NoSuchJob(const std::string& id, const Member& analyst) {
   Fail("{} has no fit or other result {}; `covey jobs` lists the ids", analyst.name, id.substr(0, 100));
@@ -39,7 +36,6 @@ JobStore::OpenJob JobStore::Add(const v1::Task& task, const Member& analyst) {
 
 std::vector<JobStore::OpenJob> JobStore::Reopen() {
   const std::lock_guard lock(store_.mutex_);
-
   std::vector<OpenJob> jobs;
   for (Statement row = store_.database_->Query(statements::kOpenRuns); row.Step();) {
     jobs.push_back(
@@ -78,7 +74,7 @@ void JobStore::SaveFailure(const std::string& id, const std::string& error, bool
 
 v1::Event JobStore::Outcome(const std::string& id, const Member& analyst) {
   const std::lock_guard lock(store_.mutex_);
-  Statement row = store_.database_->Query(statements::kOutcome, id, Blob{analyst.key}, IsAdmin(analyst));
+  Statement row = store_.database_->Query(statements::kOutcome, id, Blob{analyst.key}, analyst.is_admin());
   if (!row.Step()) NoSuchJob(id, analyst);
   if (!row.IsNull(1)) Fail("{}", row.Text(1));
   if (row.Text(0) == "open")
@@ -93,7 +89,7 @@ v1::Event JobStore::Outcome(const std::string& id, const Member& analyst) {
 
 v1::SavedFit JobStore::LoadFit(const std::string& id, const Member& analyst, bool with_totals) {
   const std::lock_guard lock(store_.mutex_);
-  Statement row = store_.database_->Query(statements::kFit, id, Blob{analyst.key}, IsAdmin(analyst), with_totals);
+  Statement row = store_.database_->Query(statements::kFit, id, Blob{analyst.key}, analyst.is_admin(), with_totals);
   if (!row.Step()) NoSuchJob(id, analyst);
   v1::SavedFit saved;
   if (!saved.mutable_fit()->ParseFromString(row.Text(0)) || !saved.mutable_totals()->ParseFromString(row.Text(1))) {
@@ -105,7 +101,7 @@ v1::SavedFit JobStore::LoadFit(const std::string& id, const Member& analyst, boo
 v1::Jobs JobStore::List(const Member& analyst, uint32_t last) {
   const std::lock_guard lock(store_.mutex_);
   v1::Jobs jobs;
-  for (Statement row = store_.database_->Query(statements::kJobs, Blob{analyst.key}, IsAdmin(analyst), last);
+  for (Statement row = store_.database_->Query(statements::kJobs, Blob{analyst.key}, analyst.is_admin(), last);
        row.Step();) {
     v1::Jobs::Job& job = *jobs.add_jobs();
     job.set_id(row.Text(0));

@@ -3,7 +3,6 @@
 #include "common/base/process.h"
 #include "common/base/resources.h"
 #include "common/link/channel.h"
-#include "common/tls/certificates.h"
 #include "server/jobs/federation.h"
 
 namespace covey {
@@ -75,9 +74,8 @@ v1::Event RunningJob::Persevere() {
         patience = job_.task.wait() ? Clock::time_point::max() : hub_.ExpectedBy(absent.owners());
       // Nobody says when an owner that is online shares a table, so a job that waits also looks now and then.
       const auto next_look = Clock::now() + std::chrono::seconds(job_.task.wait() ? 30 : 3600);
-      const std::string_view message = absent.what();
       const auto is_worth_trying = [&] { return hub_.arrivals() != arrivals || Clock::now() > next_look; };
-      if (!WaitUntil(*patience, std::string(message.substr(0, message.find(';'))), is_worth_trying)) throw;
+      if (!WaitUntil(*patience, absent.reason(), is_worth_trying)) throw;
     }
   }
 }
@@ -106,9 +104,7 @@ void RunningJob::Watch(const Activities& activities, bool waiting) {
   }
 }
 
-bool RunningJob::IsVisibleTo(const Member& member) const {
-  return member.key == job_.analyst.key || member.role == role::kAdmin;
-}
+bool RunningJob::IsVisibleTo(const Member& member) const { return member.key == job_.analyst.key || member.is_admin(); }
 
 bool RunningJob::HasEnded() const {
   const std::lock_guard lock(mutex_);

@@ -27,7 +27,7 @@ Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
   if (query.quorum_share() > 0) needed_ = static_cast<size_t>(std::ceil(query.quorum_share() * Size(members_) - 1e-9));
   if (needed_ > members_.size()) {
     throw Absent(fmt::format("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size()),
-                 {});
+                 "ask for fewer, or hold the job with --wait", {});
   }
 }
 
@@ -65,9 +65,8 @@ void Cohort::Keep(const std::vector<std::string>& asked, const std::vector<std::
   if (members_.size() >= needed_ &&
       std::ranges::any_of(members_, [&](const auto& member) { return Computes(member.first); }))
     return;
-  throw Absent(fmt::format("{} {} offline or stopped answering; check that covey-client runs there, accept fewer "
-                           "owners with --quorum, or hold the job with --wait",
-                           Listing(gone_), gone_.size() == 1 ? "is" : "are"),
+  throw Absent(fmt::format("{} {} offline or stopped answering", Listing(gone_), gone_.size() == 1 ? "is" : "are"),
+               "check that covey-client runs there, accept fewer owners with --quorum, or hold the job with --wait",
                gone_);
 }
 

@@ -19,10 +19,13 @@ using Catalogs = std::map<std::string, v1::Catalog>;
 // Owners that a job needs are offline, or have dropped out. It may succeed once they are back.
 class Absent : public Error {
  public:
-  Absent(const std::string& message, std::vector<std::string> owners) : Error(message), owners_(std::move(owners)) {}
+  Absent(const std::string& reason, std::string_view remedy, std::vector<std::string> owners)
+      : Error(fmt::format("{}; {}", reason, remedy)), reason_(reason), owners_(std::move(owners)) {}
+  const std::string& reason() const { return reason_; }
   const std::vector<std::string>& owners() const { return owners_; }
 
  private:
+  std::string reason_;
   std::vector<std::string> owners_;
 };
 

@@ -6,9 +6,8 @@
 namespace covey {
 
 void SumRound::TooFewLeft() const {
-  throw Absent(
-      fmt::format("the masked sum cannot be opened without {}, which dropped out; run the job again", Listing(lost_)),
-      lost_);
+  throw Absent(fmt::format("the masked sum cannot be opened without {}, which dropped out", Listing(lost_)),
+               "run the job again", lost_);
 }
 
 int SumRound::Place(const std::string& owner) const {
@@ -38,7 +37,6 @@ Requests SumRound::Advance(Replies replies) {
     case v1::SumRequest::kConfirm:
       return Deliver(replies, &v1::SumRequest::mutable_open_counts);
     case v1::SumRequest::kOpenCounts:
-
       Unmask(kCountsPart, replies);
       return {};
     default:

@@ -103,10 +103,9 @@ void Hub::RefuseIfClone(const Streams::Pointer& stream, const std::string& insta
 void Hub::OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello) {
   const std::string& name = stream->owner().name;
   RefuseIfClone(stream, hello.instance());
-  store_.Find(stream->owner().key);
-  store_.Greet(name, hello);
+  store_.Greet(stream->owner(), hello);
   std::unique_lock lock(mutex_);
-  // Again under the lock, so that a revocation either is seen here or finds the stream.
+  // Under the lock, so that a revocation either is seen here or finds the stream.
   store_.Find(stream->owner().key);
   const Seat old = std::exchange(
       seats_[name], Seat{stream, hello.version().substr(0, limits::kNameBytes), hello.instance(), ++arrivals_});
@@ -177,24 +176,18 @@ void Hub::End(const std::string& job, const std::vector<std::string>& owners) {
 }
 
 Exchange Hub::Open(Caller caller) {
-  const auto asked = std::make_shared<std::map<std::string, uint64_t>>();  // Each with its arrival.
-  const std::shared_ptr<void> ender(nullptr, [this, asked, job = caller.job](void*) {
+  const std::shared_ptr<Attendance> attendance(new Attendance, [this, job = caller.job](const Attendance* ended) {
+    const std::unique_ptr<const Attendance> owned(ended);
     const std::lock_guard lock(mutex_);
-    End(job, OwnersIn(*asked));
+    End(job, ended->owners());
   });
-  return [this, asked, ender, caller = std::move(caller)](Requests requests) {
-    std::unique_lock lock(mutex_);
-    std::erase_if(requests, [&](const auto& entry) {
-      const auto seat = seats_.find(entry.first);
-      return seat == seats_.end() ||
-             asked->try_emplace(entry.first, seat->second.arrival).first->second != seat->second.arrival;
-    });
-    lock.unlock();
-    return Ask(caller, requests);
+  return [this, attendance, caller = std::move(caller)](const Requests& requests) {
+    return Ask(caller, requests, *attendance);
   };
 }
 
-void Hub::SendAll(const Caller& caller, const Requests& requests, uint64_t sequence, Waiting& waiting) {
+void Hub::SendAll(const Caller& caller, const Requests& requests, Attendance& attendance, uint64_t sequence,
+                  Waiting& waiting) {
   v1::Request envelope;
   envelope.set_job(caller.job);
   envelope.set_analyst(caller.analyst);
@@ -202,18 +195,23 @@ void Hub::SendAll(const Caller& caller, const Requests& requests, uint64_t seque
   const v1::Request* framed = nullptr;
   Frames frames;
   for (const auto& [owner, request] : requests) {
-    if (!seats_.contains(owner)) continue;
-    if (std::exchange(framed, request.get()) != request.get()) {
-      frames = Framed(*request, envelope);
-    }
-    if (HasLongAnswer(*request)) seats_[owner].long_answers.insert(sequence);
-    waiting.unanswered.insert(seats_[owner].stream);
+    const auto found = seats_.find(owner);
+    if (found == seats_.end() || !attendance.Admits(owner, found->second.arrival)) continue;
+    Seat& seat = found->second;
+    if (std::exchange(framed, request.get()) != request.get()) frames = Framed(*request, envelope);
+    if (HasLongAnswer(*request)) seat.long_answers.insert(sequence);
+    waiting.unanswered.insert(seat.stream);
     waiting.activities[owner] = "asked";
-    streams_.Send(seats_[owner].stream, frames);
+    streams_.Send(seat.stream, frames);
   }
 }
 
 Replies Hub::Ask(const Caller& caller, const Requests& requests) {
+  Attendance once;
+  return Ask(caller, requests, once);
+}
+
+Replies Hub::Ask(const Caller& caller, const Requests& requests, Attendance& attendance) {
   Waiting waiting;
   std::unique_lock lock(mutex_);
   const uint64_t sequence = ++last_sequence_;
@@ -222,7 +220,7 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests) {
     if (!lock.owns_lock()) lock.lock();
     exchanges_.erase(sequence);
   });
-  SendAll(caller, requests, sequence, waiting);
+  SendAll(caller, requests, attendance, sequence, waiting);
 
   const auto start = Clock::now();
   const auto deadline = std::min(caller.deadline, start + caller.patience);

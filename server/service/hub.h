@@ -6,6 +6,7 @@
 
 #include "common/base/rate_limit.h"
 #include "server/analysis/analysis.h"
+#include "server/round/attendance.h"
 #include "server/service/streams.h"
 
 namespace covey {
@@ -49,8 +50,7 @@ class Hub {
   // Sends the requests, and waits until each owner has answered, has lost its stream or has been silent too long, or
   // until the deadline.
   Replies Ask(const Caller& caller, const Requests& requests);
-  // An exchange for a job of many steps, which the owners forget when it is destroyed. An owner that loses its
-  // stream forgets it too, and so is asked nothing more.
+  // An exchange for a job of many steps, which the owners forget when it is destroyed.
   Exchange Open(Caller caller);
 
  private:
@@ -75,9 +75,11 @@ class Hub {
   void OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello);
   void RefuseIfClone(const Streams::Pointer& stream, const std::string& instance);
   void OnClosed(const Streams::Pointer& stream);
+  Replies Ask(const Caller& caller, const Requests& requests, Attendance& attendance);
   // These need mutex_.
   void End(const std::string& job, const std::vector<std::string>& owners);
-  void SendAll(const Caller& caller, const Requests& requests, uint64_t sequence, Waiting& waiting);
+  void SendAll(const Caller& caller, const Requests& requests, Attendance& attendance, uint64_t sequence,
+               Waiting& waiting);
 
   Store& store_;
   Events events_;

@@ -69,7 +69,9 @@ void Store::Seen(const std::string& name, const std::string& version) {
   transaction.Commit();
 }
 
-void Store::Greet(const std::string& name, const v1::Reply::Hello& hello) {
+void Store::Greet(const Member& owner, const v1::Reply::Hello& hello) {
+  // A revoked key is not to overwrite what a new member of its name has said.
+  const std::string name = Find(owner.key).name;
   std::unique_lock lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   Statement row = database_->Query(statements::kMemberByName, name);

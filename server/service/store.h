@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "common/sqlite/database.h"
+#include "common/tls/certificates.h"
 #include "covey/v1/analyst.pb.h"
 #include "server/round/conversation.h"
 
@@ -14,6 +15,8 @@ struct Member {
   std::string key;  // Its fingerprint.
   std::string name;
   std::string role;
+
+  bool is_admin() const { return role == role::kAdmin; }
 };
 
 class Store {
@@ -30,7 +33,7 @@ class Store {
   void Seen(const std::string& name, const std::string& version);
 
   // Takes in an owner's hello, and warns if its ticket shows that one side has been restored.
-  void Greet(const std::string& name, const v1::Reply::Hello& hello);
+  void Greet(const Member& owner, const v1::Reply::Hello& hello);
   // Logs it, and keeps it for `covey owners`.
   void Warn(const std::string& name, const std::string& warning);
 

@@ -63,23 +63,35 @@ void CostOfACrowd(int owners) {
   }
 }
 
-// Decisions that have expired are dropped, and others are on the disk.
-void MemoryOverDecisions(const Workbench& bench) {
-  bench.Sql("many.db", "CREATE TABLE arms AS SELECT i AS id, " + RandomColumns(10) + " FROM n LIMIT 1000");
-  bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir many --db many.db");
-  const auto daemon = bench.Start("many", "covey-client run --dir many");
-  Eventually([&] { return std::filesystem::exists(bench / "many/command.sock"); });
-  const SocketClient client(bench / "many/app.sock");
+// A daemon with the bandit b, whose arms are random.
+struct LoneDevice {
+  LoneDevice(int arms, int features) {
+    bench.Sql("arms.db",
+              fmt::format("CREATE TABLE arms AS SELECT i AS id, {} FROM n LIMIT {}", RandomColumns(features), arms));
+    bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir device --db arms.db");
+    daemon = bench.Start("device", "covey-client run --dir device");
+    Eventually([&] { return std::filesystem::exists(bench / "device/command.sock"); });
+    request.set_bandit("b");
+  }
+  Path socket() const { return bench / "device/app.sock"; }
+
+  Workbench bench;
+  std::unique_ptr<Child> daemon;
   v1::ChooseRequest request;
-  request.set_bandit("b");
+};
+
+// Decisions that have expired are dropped, and others are on the disk.
+void MemoryOverDecisions() {
+  const LoneDevice device(1000, 10);
+  const SocketClient client(device.socket());
   for (int decisions = 1; decisions <= 1'000'000; ++decisions) {
     v1::RewardRequest click;
-    click.set_decision(client.Choose(request).choices(0).decision());
+    click.set_decision(client.Choose(device.request).choices(0).decision());
     click.set_reward(1);
     if (decisions % 50 == 0) client.Reward(click);
     if (decisions % 250'000 == 0)
       fmt::print("The daemon after {} decisions: {:.1f} MB\n", decisions,
-                 StatusKilobytes(daemon->pid(), "VmRSS") / 1024);
+                 StatusKilobytes(device.daemon->pid(), "VmRSS") / 1024);
   }
 }
 
@@ -97,14 +109,9 @@ void CostOfACategory(const Workbench& bench) {
              without, with / without);
 }
 
-void CostOfChoosing(const Workbench& bench) {
-  bench.Sql("arms.db", "CREATE TABLE arms AS SELECT i AS id, " + RandomColumns(30) + " FROM n LIMIT 1682");
-  bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir device --db arms.db");
-  const auto daemon = bench.Start("device", "covey-client run --dir device");
-  Eventually([&] { return std::filesystem::exists(bench / "device/command.sock"); });
-  const SocketClient client(bench / "device/app.sock");
-  v1::ChooseRequest request;
-  request.set_bandit("b");
+void CostOfChoosing() {
+  const LoneDevice device(1682, 30);
+  const SocketClient client(device.socket());
   // gRPC itself answers a call that nobody serves.
   const auto empty_call = [&] {
     const grpc::internal::RpcMethod method("/no.Such/Call", grpc::internal::RpcMethod::NORMAL_RPC);
@@ -116,7 +123,7 @@ void CostOfChoosing(const Workbench& bench) {
     if (status.error_code() != grpc::StatusCode::UNIMPLEMENTED) Fail("the empty call did not reach the daemon");
   };
   const auto [choose, empty] = Medians(
-      5001, [&] { client.Choose(request); }, empty_call);
+      5001, [&] { client.Choose(device.request); }, empty_call);
   fmt::print("Choose among 1,682 arms of dimension 30: {:.0f} µs; an empty call: {:.0f} µs; {:.2f} times\n",
              1000 * choose, 1000 * empty, choose / empty);
 }
@@ -131,8 +138,8 @@ int main(int argc, char** argv) try {
   const auto wanted = [&](const char* name) { return names.empty() || covey::Contains(names, name); };
   if (wanted("masking")) covey::CostOfMasking(bench);
   if (wanted("category")) covey::CostOfACategory(bench);
-  if (wanted("choose")) covey::CostOfChoosing(bench);
-  if (wanted("decisions")) covey::MemoryOverDecisions(bench);
+  if (wanted("choose")) covey::CostOfChoosing();
+  if (wanted("decisions")) covey::MemoryOverDecisions();
   if (wanted("100-owners")) covey::CostOfACrowd(100);
   if (wanted("1000-owners")) covey::CostOfACrowd(1000);
 } catch (const std::exception& error) {

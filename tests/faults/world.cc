@@ -120,16 +120,15 @@ void World::Settle() {
 }
 
 void World::Connect(const std::string& owner) {
-  if (!std::exchange(parties_[owner].online, true)) Announce({owner});
+  if (std::exchange(parties_[owner].online, true)) return;
+  ++parties_[owner].links;
+  Announce({owner});
 }
 
 void World::Disconnect(const std::string& owner) {
   parties_[owner].online = false;
   std::erase_if(air_, [&](const Message& message) { return message.owner == owner; });
-  for (Talk& talk : talks_) {
-    talk.unanswered.erase(owner);
-    talk.lost.insert(owner);
-  }
+  for (Talk& talk : talks_) talk.unanswered.erase(owner);
   table_.seat(owner).owner.EndAll();
 }
 
@@ -216,7 +215,10 @@ bool World::Advance(Talk& talk) {
     return false;
   }
   const bool goes_on = !requests.empty();
-  std::erase_if(requests, [&](const auto& entry) { return talk.lost.contains(entry.first); });
+  std::erase_if(requests, [&](const auto& entry) {
+    const Party& party = parties_[entry.first];
+    return !party.online || !talk.attendance.Admits(entry.first, party.links);
+  });
   Send(talk.job, requests);
   talk.sequence = sequence_;
   const std::vector<std::string> asked = OwnersIn(requests);

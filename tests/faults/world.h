@@ -9,6 +9,7 @@
 #include <random>
 
 #include "server/bandit/sync_round.h"
+#include "server/round/attendance.h"
 #include "tests/faults/reward_sums.h"
 #include "tests/support/table_top.h"
 
@@ -42,7 +43,7 @@ class World {
     uint64_t sequence = 0;
     std::set<std::string> unanswered = {};
     Replies replies = {};
-    std::set<std::string> lost = {};            // As at the hub, an owner whose link has broken is asked nothing more.
+    Attendance attendance = {};
     std::map<std::string, size_t> frozen = {};  // Each device's rewards when it froze its batch.
   };
   struct Reward {
@@ -52,6 +53,7 @@ class World {
   };
   struct Party {
     bool online = false;
+    uint64_t links = 0;
     std::vector<Reward> rewards = {};
     size_t synced = 0;
   };
