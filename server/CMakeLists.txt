@@ -1,7 +1,7 @@
 find_package(prometheus-cpp CONFIG REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 
-covey_library(covey_server round solve analysis bandit service jobs)
+covey_library(covey_server round solve analysis bandit members jobs)
 target_link_libraries(covey_server PUBLIC covey_common Boost::headers)
 
 # The dashboard's files become string literals in "server/web/page.h".

@@ -77,6 +77,9 @@ SELECT name FROM members WHERE role = 'owner' AND revoked_at IS NULL ORDER BY na
 -- name: Retire
 UPDATE members SET revoked_at = unixepoch() WHERE key = ?1 AND revoked_at IS NULL
 
+-- name: PassOnJobs
+UPDATE jobs SET analyst = ?2 WHERE analyst = ?1
+
 -- name: SetTicket
 UPDATE members SET ticket = ?2 WHERE name = ?1 AND revoked_at IS NULL
 

@@ -75,7 +75,8 @@ UPDATE jobs SET approval = 0 WHERE approval = 1
 -- name: Jobs
 -- The last ?2 jobs, or with ?1 those that wait.
 SELECT * FROM (
-  SELECT number, id, at, analyst, request, reads FROM jobs WHERE approval = 1 OR NOT ?1 ORDER BY number DESC LIMIT ?2
+  SELECT number, id, at, analyst, request, reads, approval FROM jobs WHERE approval = 1 OR NOT ?1
+  ORDER BY number DESC LIMIT ?2
 ) ORDER BY number
 
 -- name: Events

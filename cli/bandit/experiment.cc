@@ -7,6 +7,8 @@
 #include "client/data/schema.h"
 #include "client/import/import.h"
 #include "common/base/json.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 

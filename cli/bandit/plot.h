@@ -1,3 +1,4 @@
+// Draws an experiment's regret.
 #pragma once
 
 #include <span>

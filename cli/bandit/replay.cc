@@ -4,6 +4,8 @@
 
 #include "cli/bandit/arena.h"
 #include "common/base/json.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 

@@ -2,7 +2,7 @@
 
 #include "cli/bandit/arena.h"
 #include "cli/session/session.h"
-#include "client/job/home.h"
+#include "client/data/home.h"
 #include "client/policy/policy.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
@@ -87,8 +87,7 @@ void ShowFit(const Simulation& shops) {
   });
   fmt::print(
       "{}\nThe join would have had {}, or {:.0f} MB of numbers. Nobody built it, and the fit took {:.2f} s.\nBytes "
-      "that "
-      "left, with every sum masked: {}.\n",
+      "that left, with every sum masked: {}.\n",
       Columns(rows, "lrrr"), Counted(fit.rows(), "row"), fit.rows() * fit.coefficients_size() * sizeof(double) / 1e6,
       took.count(), Join(sent, ", "));
 }

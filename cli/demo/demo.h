@@ -1,3 +1,4 @@
+// `covey demo`: a federation on made-up data, in one command.
 #pragma once
 
 #include "common/base/files.h"

@@ -4,10 +4,25 @@
 #include "client/bandit/survey.h"
 #include "client/import/options.h"
 #include "common/bandit/commands.h"
+#include "common/base/quoting.h"
 #include "common/language/query.h"
 
 namespace covey {
 namespace {
+
+// Gives a model of one table a filter that is written in the columns of another model.
+void AddFilter(v1::Model& model, v1::Expression filter, const v1::Model& source) {
+  for (std::vector<v1::Expression*> open = {&filter}; !open.empty();) {
+    v1::Expression& node = *open.back();
+    open.pop_back();
+    for (int i = 0; i < node.call().arguments_size(); ++i) open.push_back(node.mutable_call()->mutable_arguments(i));
+    if (!node.has_column()) continue;
+    const std::string& name = source.columns(node.column()).name();
+    node.set_column(IndexOf(Map(model.columns(), &v1::Column::name), name));
+    if (node.column() == model.columns_size()) model.add_columns()->set_name(name);
+  }
+  *model.mutable_tables(0)->add_filters() = filter;
+}
 
 // A federation's bandits.
 class FederationHost {
@@ -52,6 +67,8 @@ class FederationHost {
       *task.mutable_summary() =
           ParseSummary({.from = SqlName(model.tables(factor.table()).name()), .quorum = "1", .lump = true},
                        session.ListTables(), {factor.category() ? "factor(" + factor.name() + ")" : factor.name()}, "");
+      for (const v1::Expression& filter : model.tables(factor.table()).filters())
+        AddFilter(*task.mutable_summary()->mutable_columns(0)->mutable_model(), filter, model);
       const auto rows = ToVector(session.Run(task).summary().rows());
       if (rows.empty() || rows[0].count() == 0) Fail("no arm has a value");
       if (rows[0].level().empty())

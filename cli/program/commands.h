@@ -1,3 +1,4 @@
+// What the files that define `covey`'s commands share.
 #pragma once
 
 #include "cli/session/session.h"

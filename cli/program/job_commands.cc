@@ -2,6 +2,7 @@
 #include "cli/program/commands.h"
 #include "cli/report/listings.h"
 #include "common/base/json.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 

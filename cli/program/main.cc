@@ -9,7 +9,9 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // What follows `sim ... --` is another program's command line.
-  const bool is_sim = argc > 1 && std::string_view(argv[1]) == "sim";
+  const std::string_view first = argc > 1 ? argv[1] : "";
+  const int command = first == "--profile" ? 3 : first.starts_with("--profile=") ? 2 : 1;
+  const bool is_sim = argc > command && std::string_view(argv[command]) == "sim";
   if (!is_sim) covey::CleanUpIfInterrupted();
   char** end = is_sim ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
   return covey::RunProgram("covey", "Regressions and bandits over databases that stay with their owners",

@@ -1,6 +1,9 @@
 #include "cli/program/commands.h"
 #include "cli/report/listings.h"
+#include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/link/address.h"
 #include "common/link/channel.h"
 
@@ -36,13 +39,13 @@ void Login(const MemberOptions& options) {
   if (token.owner()) Fail<UsageError>("that token is an owner's; use it with `covey-client join`");
   if (file.empty()) Fail<UsageError>("say where to keep the new profile, with --profile FILE");
   if (std::filesystem::exists(file)) Fail("{} exists; choose another file with --profile", file.string());
-  // The file is tried before the token is spent.
-  WritePrivateFile(file, "");
-  std::filesystem::remove(file);
   Profile profile = ProfileFor(token);
   if (!options.proxy.empty()) Proxy::Parse(profile.proxy = options.proxy);
-  Enrol(token, profile);
+  const Path key = file.string() + ".joining-key";
+  Enrol(token, profile, key);
   profile.Write(file);
+  std::filesystem::remove(key);
+  if (options.json) return PrintJson({{"name", profile.name}, {"profile", std::filesystem::absolute(file).string()}});
   fmt::print("Enrolled as {}. Use it with:  export COVEY_PROFILE={}\n", Printable(profile.name),
              ShellWord(std::filesystem::absolute(file).string()));
 }

@@ -1,6 +1,7 @@
 #include "cli/program/commands.h"
 #include "cli/report/fit_report.h"
 #include "cli/report/listings.h"
+#include "common/base/clock.h"
 #include "common/language/options.h"
 
 namespace covey {

@@ -1,6 +1,7 @@
 #include "cli/demo/demo.h"
 #include "cli/program/commands.h"
 #include "cli/sim/simulation.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 namespace {

@@ -1,3 +1,4 @@
+// What a reader of a fit should know besides its numbers.
 #pragma once
 
 #include <string>

@@ -2,6 +2,7 @@
 
 #include "cli/report/caveats.h"
 #include "common/base/csv.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/model.h"
 

@@ -2,8 +2,11 @@
 
 #include <absl/strings/ascii.h>
 
+#include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/base/names.h"
 #include "common/base/process.h"
+#include "common/base/quoting.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/tls/certificates.h"
@@ -67,7 +70,9 @@ void PrintSummary(const v1::Event::Summary& summary, bool json) {
                     WithCommas(row.count()), std::isnan(row.missing()) ? "" : WithCommas(row.missing()),
                     figure(row.sum()), figure(row.mean()), figure(row.std_dev())});
   }
-  json ? PrintJson({{"columns", listed}}) : fmt::print("{}", Columns(rows, "llrrrrr"));
+  if (json) return PrintJson({{"columns", listed}, {"notes", ToVector(summary.notes())}});
+  fmt::print("{}", Columns(rows, "llrrrrr"));
+  for (const std::string& note : summary.notes()) fmt::print("{}\n", Printable(note));
 }
 
 void PrintExplanation(const v1::Explanation& explanation, bool json) {

@@ -4,6 +4,8 @@
 
 #include "client/data/schema.h"
 #include "client/plan/selection.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/model/catalog.h"
 #include "common/model/model.h"
 #include "common/model/value.h"

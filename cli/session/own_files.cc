@@ -1,13 +1,15 @@
 #include "cli/session/own_files.h"
 
 #include <absl/strings/ascii.h>
+#include <sys/stat.h>
 
 #include <random>
+#include <set>
 
 #include "client/job/fit_job.h"
+#include "common/base/names.h"
 #include "common/base/parallel.h"
 #include "common/base/process.h"
-#include "common/base/text.h"
 
 namespace covey {
 namespace {
@@ -26,13 +28,12 @@ Path SavedFits() {
 
 std::vector<std::string> OwnerNames(const std::vector<Path>& files) {
   std::vector<std::string> names;
-  for (auto file = files.begin(); file != files.end(); ++file) {
-    std::error_code missing;
-    if (std::any_of(files.begin(), file,
-                    [&](const Path& other) { return std::filesystem::equivalent(*file, other, missing); })) {
-      Fail<UsageError>("{} is given twice, so its rows would count twice; give it once", file->string());
-    }
-    std::string stem = file->stem().string().substr(0, 50);
+  std::set<std::pair<dev_t, ino_t>> seen;
+  for (const Path& file : files) {
+    struct stat status {};
+    if (stat(file.c_str(), &status) == 0 && !seen.emplace(status.st_dev, status.st_ino).second)
+      Fail<UsageError>("{} is given twice, so its rows would count twice; give it once", file.string());
+    std::string stem = file.stem().string().substr(0, 50);
     std::ranges::replace_if(
         stem, [](char c) { return !absl::ascii_isalnum(c) && c != '.' && c != '-'; }, '_');
     if (stem.empty() || !absl::ascii_isalnum(stem[0]) || SameName(stem, "admin")) stem.insert(0, "owner-");

@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include "common/base/ranges.h"
-#include "common/base/text.h"
 
 namespace covey {
 
 ProgressLine::ProgressLine() : thread_([this](const std::stop_token& stop) { Show(stop); }) {}
 
 void ProgressLine::Update(const v1::Progress& progress) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   // When the coordinator works, the owners have finished.
   if (progress.owner().empty()) activities_.clear();
   activities_[progress.owner()] = progress.activity();
@@ -22,7 +21,7 @@ void ProgressLine::Show(const std::stop_token& stop) {
   const bool terminal = isatty(STDERR_FILENO) != 0;
   std::string shown;
   std::condition_variable_any stopped;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   for (int seconds = 1; !stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); });
        ++seconds) {
     const std::string line = InOneLine(activities_);

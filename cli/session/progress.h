@@ -3,9 +3,9 @@
 
 #include <condition_variable>
 #include <map>
-#include <mutex>
 #include <thread>
 
+#include "common/base/mutex.h"
 #include "covey/v1/fit.pb.h"
 #include "server/analysis/analysis.h"
 
@@ -20,8 +20,8 @@ class ProgressLine {
  private:
   void Show(const std::stop_token& stop);
 
-  std::mutex mutex_;
-  Activities activities_;  // Under mutex_.
+  Mutex mutex_;
+  Activities activities_ ABSL_GUARDED_BY(mutex_);
   std::jthread thread_;
 };
 

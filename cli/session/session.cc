@@ -1,5 +1,6 @@
 #include "cli/session/session.h"
 
+#include "common/base/names.h"
 #include "common/model/catalog.h"
 
 namespace covey {

@@ -9,13 +9,13 @@
 #include "cli/session/own_files.h"
 #include "cli/session/remote.h"
 #include "client/daemon/join.h"
+#include "client/data/home.h"
 #include "client/data/schema.h"
-#include "client/job/home.h"
 #include "client/policy/sharing.h"
 #include "common/base/clock.h"
 #include "common/base/parallel.h"
 #include "common/model/catalog.h"
-#include "server/service/authority.h"
+#include "server/members/authority.h"
 
 namespace covey {
 namespace {

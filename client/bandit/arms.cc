@@ -6,6 +6,7 @@
 #include "common/bandit/define.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/model/functions.h"
 #include "common/model/value.h"

@@ -107,10 +107,12 @@ void BanditJob::TakeIn(const v1::BanditRecord& record) {
   const std::optional<v1::BanditSpec> stored = ledger.Find(spec_.name());
   if (stored && stored->mode() == v1::BanditSpec::MODE_SINGLE)
     Fail("this owner has a bandit of its own named {}", spec_.name());
-  const bool went_back = stored && stored->id() == spec_.id() && stored->version() > spec_.version();
+  const bool went_back = stored && stored->id() == spec_.id() && !Extends(spec_, *stored);
   if (went_back && spec_.mode() == v1::BanditSpec::MODE_LOCAL) {
-    Fail("the coordinator was restored from before {0} got new levels; add them again with `covey bandit update {0}`",
-         spec_.name());
+    Fail(
+        "the coordinator was restored from before {0} got new levels; add them again, in the same steps, with `covey "
+        "bandit update {0}`",
+        spec_.name());
   }
   const bool is_new = !stored || stored->id() != spec_.id() || went_back;
   if (stored && is_new) ledger.Remove(spec_.name());
@@ -164,12 +166,12 @@ v1::BanditReply BanditJob::Freeze(Bandit& bandit) {
   uint64_t stamp = 0;
   std::memcpy(&stamp, custody_.random(sizeof(stamp)).data(), sizeof(stamp));
   bandit.state().set_stamp(stamp);
-  const std::array counts = {std::ceil(batch[0] - 1e-9), batch[0] > 0 ? 1.0 : 0.0,
-                             spec_.clicks() ? std::ceil(batch[1] - 1e-9) : 0};
-  const auto to_fixed = [](double number) { return Fixed(number); };
+  const SyncCounts counts{.pulls = std::ceil(batch[0] - 1e-9),
+                          .devices = batch[0] > 0 ? 1.0 : 0.0,
+                          .clicks = spec_.clicks() ? std::ceil(batch[1] - 1e-9) : 0};
   masker_.emplace(custody_.identity,
                   Contribution{Sha256(fmt::format("{} {}", bandit.state().epoch(), spec_.SerializeAsString())),
-                               {Map(counts, to_fixed), Map(batch, to_fixed)}},
+                               {counts.Encode(), Map(batch, [](double sum) { return Fixed(sum); })}},
                   custody_.random);
   v1::BanditReply reply;
   reply.set_frozen(bandit.state().batch() + 1);
@@ -179,9 +181,7 @@ v1::BanditReply BanditJob::Freeze(Bandit& bandit) {
 
 v1::SumReply BanditJob::Sum(const v1::SumRequest& request, const Policy& policy) {
   return masker_->Step(request, GuardsOf(custody_, policy, [&](const std::string& bytes, Verdict& verdict) {
-                         const std::vector<Fixed> counts = FixedFromBytes(bytes, 3);
-                         verdict.OnSync(counts[0].ToDouble(), counts[1].ToDouble(), counts[2].ToDouble(),
-                                        Features(spec_).size());
+                         verdict.OnSync(SyncCounts::Decode(bytes), Features(spec_).size());
                        }));
 }
 

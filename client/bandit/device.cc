@@ -57,14 +57,14 @@ bool Device::AskForSyncIfDue(Bandit& bandit) {
   const double unsent = bandit.learner().Sums(Learner::kUnsent)[0] + bandit.learner().Sums(Learner::kFrozen)[0];
   const double gain = bandit.learner().Header().log_det - state.synced_log_det();
   if (unsent * gain <= bandit.spec().sync_threshold() || unsent < 2 * state.asked_at()) return false;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!ask_for_sync_ || !ask_for_sync_(bandit.spec().name())) return false;
   state.set_asked_at(unsent);
   return true;
 }
 
 void Device::OnSyncWanted(std::function<bool(const std::string&)> ask) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   ask_for_sync_ = std::move(ask);
 }
 

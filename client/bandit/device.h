@@ -2,8 +2,9 @@
 #pragma once
 
 #include "client/bandit/ranker.h"
-#include "client/job/home.h"
+#include "client/data/home.h"
 #include "common/bandit/ledger.h"
+#include "common/base/mutex.h"
 
 namespace covey {
 
@@ -28,8 +29,8 @@ class Device {
   Path data_;
   Ledger ledger_;
   std::map<std::string, Ranker> rankers_;
-  std::mutex mutex_;
-  std::function<bool(const std::string&)> ask_for_sync_;  // Under mutex_.
+  Mutex mutex_;
+  std::function<bool(const std::string&)> ask_for_sync_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace covey

@@ -34,7 +34,7 @@ class Ranker {
 
   Ranker(const v1::BanditSpec& spec, Path file);
 
-  bool Serves(const v1::BanditSpec& spec) const { return spec.id() == spec_.id() && spec.version() == spec_.version(); }
+  bool Serves(const v1::BanditSpec& spec) const { return spec.id() == spec_.id() && SameLevels(spec, spec_); }
   // Reads the arms again if their file has changed.
   void Refresh();
   const Arms& arms() const { return *arms_; }

@@ -90,11 +90,12 @@ void CountFlagCells(const Layout& layout, const LocalSums& local, const Indices&
   }
 }
 
-void Blind(ColumnCounts& counts, const Randomness& random) {
-  std::array<uint64_t, 4> noise{};
-  std::memcpy(noise.data(), random(sizeof(noise)).data(), sizeof(noise));
-  const auto draw = [&](int i) { return static_cast<double>(noise[i] >> 12); };
-  counts.flag = {{{draw(0), draw(1)}, {draw(2), draw(3)}}};
+void Blind(std::span<Tally> tallies, const Randomness& random) {
+  std::vector<std::array<uint64_t, 2>> noise(tallies.size());
+  const size_t bytes = std::span(noise).size_bytes();
+  std::memcpy(noise.data(), random(bytes).data(), bytes);
+  for (size_t i = 0; i < tallies.size(); ++i)
+    tallies[i] = {static_cast<double>(noise[i][0] >> 12), static_cast<double>(noise[i][1] >> 12)};
 }
 
 }  // namespace
@@ -141,7 +142,11 @@ Counts CountRows(const Layout& layout, const LocalSums& local, const Indices& fl
     ColumnCounts& of_column = counts.columns[column];
     of_column.not_flag = Contains(flags, column) ? 0 : 1;
     if (of_column.not_flag == 0) CountFlag(of_column, RowsByLevel(local, FlagCategory(model, column)));
-    if (of_column.not_flag > 0 && random) Blind(of_column, random);
+    if (of_column.not_flag > 0 && random) Blind(of_column.flag, random);
+  }
+  for (int place = 0; const FlagTerm& term : FlagTerms(model)) {
+    if (random && counts.OfFlagCells(term, place).empty()) Blind(counts.flag_cells[place], random);
+    ++place;
   }
   return counts;
 }

@@ -10,6 +10,7 @@
 #include "client/daemon/workers.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/mutex.h"
 #include "common/base/process.h"
 #include "common/base/resources.h"
 #include "common/link/channel.h"
@@ -39,7 +40,7 @@ class Link {
       stream_->WritesDone();
     }
     owner_.device().OnSyncWanted([this](const std::string& bandit) {
-      const std::lock_guard lock(mutex_);
+      const Lock lock(mutex_);
       wanted_syncs_.push_back(bandit);
       changed_.notify_one();
       return true;
@@ -79,13 +80,12 @@ class Link {
       return;
     }
     Work next{request.job(), request.sequence()};
-    // Not under mutex_, which a bandit takes while it holds the ledger that this may need.
     std::function<v1::Reply()> answer = owner_.Accept(std::move(request));
     if (!answer) return;
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     workers_.Start([this, work = works_.insert(works_.end(), std::move(next)), answer = std::move(answer)]() mutable {
       Send(std::exchange(answer, nullptr)());
-      const std::lock_guard done_lock(mutex_);
+      const Lock done_lock(mutex_);
       works_.erase(work);
     });
     if (std::exchange(idle_, false)) changed_.notify_one();
@@ -95,23 +95,25 @@ class Link {
   // Tells the coordinator each second which requests are still being worked on, and passes on bandits' wishes for a
   // sync, so that no decision waits for the network. It sleeps while there is neither.
   void ReportProgress(const std::stop_token& done) {
-    std::unique_lock lock(mutex_);
-    const auto wants_sync = [&] { return !wanted_syncs_.empty(); };
-    while (changed_.wait(lock, done, [&] { return !idle_ || wants_sync(); }) && !done.stop_requested()) {
+    Lock lock(mutex_);
+    const auto wants_sync = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !wanted_syncs_.empty(); };
+    while (changed_.wait(lock, done, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !idle_ || wants_sync(); }) &&
+           !done.stop_requested()) {
       changed_.wait_for(lock, done, 1s, wants_sync);
-      std::vector<v1::Reply> reports;
-      for (const std::string& bandit : std::exchange(wanted_syncs_, {}))
-        reports.emplace_back().mutable_bandit()->set_want_sync(bandit);
-      for (const Work& work : works_) {
-        if (Clock::now() - work.start < 1s) continue;
-        v1::Reply& report = reports.emplace_back();
-        report.set_job(work.job);
-        report.set_sequence(work.sequence);
-        report.set_progress(owner_.Activity(report.job()));
-      }
+      const std::vector<std::string> bandits = std::exchange(wanted_syncs_, {});
+      const auto slow = Filter(works_, [](const Work& work) { return Clock::now() - work.start >= 1s; });
       idle_ = works_.empty();
       lock.unlock();
-      for (const v1::Reply& report : reports) Send(report);
+      for (const std::string& bandit : bandits) {
+        if (const std::optional<v1::Reply> wish = owner_.WishForSync(bandit)) Send(*wish);
+      }
+      for (const Work& work : slow) {
+        v1::Reply report;
+        report.set_job(work.job);
+        report.set_sequence(work.sequence);
+        report.set_progress(owner_.Activity(work.job));
+        Send(report);
+      }
       lock.lock();
     }
   }
@@ -141,11 +143,12 @@ class Link {
   std::mutex sending_;
   bool accepted_ = false;
 
-  std::mutex mutex_;
+  // A bandit takes this while it holds the ledger, so nothing of the owner is called under it.
+  Mutex mutex_;
   std::condition_variable_any changed_;
-  std::list<Work> works_;  // Under mutex_, as are those below.
-  std::vector<std::string> wanted_syncs_;
-  bool idle_ = true;
+  std::list<Work> works_ ABSL_GUARDED_BY(mutex_);
+  std::vector<std::string> wanted_syncs_ ABSL_GUARDED_BY(mutex_);
+  bool idle_ ABSL_GUARDED_BY(mutex_) = true;
   Workers workers_;
 };
 

@@ -8,6 +8,7 @@
 #include "client/data/schema.h"
 #include "client/data/snapshot.h"
 #include "client/policy/policy.h"
+#include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/link/address.h"
 #include "common/link/channel.h"
@@ -160,7 +161,7 @@ class Examination {
             "service has this address; have {} exempted from inspection",
             shown.name(), address.Text());
     }
-    if (!shown.IssuedBy(authority))
+    if (!shown.IssuedBy(Verifier(authority.key())))
       Blame("certificate",
             "the coordinator at {} belongs to another federation; if it was set up anew, join again with a new token",
             address.Text());

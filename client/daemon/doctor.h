@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "client/job/home.h"
+#include "client/data/home.h"
 
 namespace covey {
 

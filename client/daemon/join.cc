@@ -1,7 +1,7 @@
 #include "client/daemon/join.h"
 
 #include "client/policy/policy.h"
-#include "common/base/text.h"
+#include "common/base/names.h"
 #include "common/link/address.h"
 #include "common/link/channel.h"
 
@@ -39,18 +39,10 @@ Joined JoinFederation(const Joining& joining) {
 
   const Home home = Home::Create(joining.folder, joining.data);
   const FileLock turn(home.turn_lock());
-  // The key is kept from before the call, so that a lost answer does not cost the token.
   const Path key = home.folder() / "joining.key";
-  if (!std::filesystem::exists(key)) WritePrivateFile(key, profile.key);
-  profile.key = ReadFile(key);
   profile.name = joining.name;
   profile.proxy = joining.proxy;
-  try {
-    Enrol(token, profile);
-  } catch (const NotAccepted&) {
-    std::filesystem::remove(key);
-    throw;
-  }
+  Enrol(token, profile, key);
   if (!joining.policy.empty()) WritePrivateFile(home.policy(), ReadFile(joining.policy));
   profile.Write(home.profile());
   std::filesystem::remove(key);

@@ -1,7 +1,7 @@
 // Enrols an owner. It is safe to repeat, also after a failure at any point.
 #pragma once
 
-#include "client/job/home.h"
+#include "client/data/home.h"
 
 namespace covey {
 

@@ -5,16 +5,17 @@
 #include <deque>
 #include <functional>
 #include <list>
-#include <mutex>
 #include <thread>
 #include <utility>
+
+#include "common/base/mutex.h"
 
 namespace covey {
 
 class Workers {
  public:
   void Start(std::function<void()> work) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     waiting_.push_back(std::move(work));
     if (waiting_.size() > idle_) threads_.emplace_back(std::bind_front(&Workers::Serve, this));
     given_.notify_one();
@@ -25,8 +26,9 @@ class Workers {
 
  private:
   void Serve(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    for (++idle_; given_.wait(lock, stop, [&] { return !waiting_.empty(); }); ++idle_) {
+    Lock lock(mutex_);
+    for (++idle_; given_.wait(lock, stop, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return !waiting_.empty(); });
+         ++idle_) {
       --idle_;
       std::function<void()> work = std::move(waiting_.front());
       waiting_.pop_front();
@@ -37,10 +39,10 @@ class Workers {
     --idle_;
   }
 
-  std::mutex mutex_;  // Guards those below.
+  Mutex mutex_;
   std::condition_variable_any given_;
-  std::deque<std::function<void()>> waiting_;
-  size_t idle_ = 0;
+  std::deque<std::function<void()>> waiting_ ABSL_GUARDED_BY(mutex_);
+  size_t idle_ ABSL_GUARDED_BY(mutex_) = 0;
   std::list<std::jthread> threads_;
 };
 

@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "client/data/snapshot.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 #include "sql/data.h"

@@ -4,8 +4,8 @@
 
 #include <thread>
 
+#include "common/base/quoting.h"
 #include "common/base/resources.h"
-#include "common/base/text.h"
 
 namespace covey {
 namespace {
@@ -40,8 +40,7 @@ class Snapshot::Attempts {
     }
     Fail(
         "{} cannot be read: it keeps changing, or has a -wal file whose -shm is missing or unreadable; open it once "
-        "with "
-        "its own program, or let this user read those files",
+        "with its own program, or let this user read those files",
         access_.file.string());
   }
 

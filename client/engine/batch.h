@@ -1,3 +1,4 @@
+// The form in which rows pass from a scan to the sums.
 #pragma once
 
 #include <cstdint>

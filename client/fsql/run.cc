@@ -4,6 +4,7 @@
 
 #include "client/fsql/statements.h"
 #include "common/base/limits.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 
 namespace covey {

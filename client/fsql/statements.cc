@@ -1,5 +1,6 @@
 #include "client/fsql/statements.h"
 
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 

@@ -2,7 +2,8 @@
 
 #include "client/import/dates.h"
 #include "client/import/numbers.h"
-#include "common/base/text.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <chrono>
 
-#include "common/base/text.h"
+#include "common/base/names.h"
 
 namespace covey {
 namespace {

@@ -3,7 +3,10 @@
 #include "client/data/schema.h"
 #include "client/import/column.h"
 #include "client/import/shape.h"
+#include "common/base/assignments.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/model/catalog.h"
 
 namespace covey {
@@ -14,8 +17,11 @@ std::optional<bool> Unanimous(const std::array<int, 2>& votes) {
 }
 
 bool IsTotalLabel(Cell cell) {
-  constexpr std::array<Cell, 5> kLabels = {"total", "grand total", "sum", "gesamt", "somme"};
-  return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(cell.substr(0, label.size()), label); });
+  constexpr std::array<Cell, 9> kLabels = {"total", "totals", "totale",      "totaal", "sum",
+                                           "summe", "gesamt", "gesamtsumme", "somme"};
+  if (SameName(cell.substr(0, 6), "grand ")) cell.remove_prefix(6);
+  const Cell word = cell.substr(0, cell.find_first_of(" :(."));
+  return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(word, label); });
 }
 
 class Importer {
@@ -109,9 +115,8 @@ class Importer {
       if (options_.typed && !HasName(*options_.typed, column.name())) column.KeepAsText();
     }
     for (const std::string& rule : options_.missing) {
-      const size_t equals = rule.find('=');
-      if (equals == std::string::npos) Fail<UsageError>("write --missing as COLUMN=VALUE, such as age=-999");
-      named(rule.substr(0, equals)).AddMissing(rule.substr(equals + 1));
+      const auto [name, value] = ParseAssignment(rule, "--missing COLUMN=VALUE, such as age=-999");
+      named(name).AddMissing(value);
     }
   }
 

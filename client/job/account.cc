@@ -1,5 +1,6 @@
 #include "client/job/account.h"
 
+#include "common/bandit/features.h"
 #include "common/base/text.h"
 #include "common/model/basis.h"
 #include "common/model/functions.h"
@@ -60,8 +61,7 @@ std::string RequestInWords(const v1::Query& query) {
 std::string RequestInWords(const v1::BanditSpec& spec) {
   v1::Query query;
   *query.mutable_model() = spec.model();
-  return fmt::format("the {} bandit {}: {}", spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global" : "local",
-                     spec.name(), RequestInWords(query));
+  return fmt::format("the {} bandit {}: {}", ModeName(spec), spec.name(), RequestInWords(query));
 }
 
 std::string ReadsInWords(const v1::Model& model, const std::vector<bool>& held) {

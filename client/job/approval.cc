@@ -18,7 +18,7 @@ Audit::Approval CurrentApproval(const Home& home, Audit& audit, int64_t job) {
     LogInfo(fmt::format("job {0} waits; see `covey-client pending`, then `approve {0}` or `deny {0}`", job));
   }
   const Path file = DecisionFile(home, job);
-  if (stored > Audit::kWaiting || !std::filesystem::exists(file)) return std::max(stored, Audit::kWaiting);
+  if (!std::filesystem::exists(file)) return std::max(stored, Audit::kWaiting);
   const Audit::Approval decided = ReadFile(file) == "approve" ? Audit::kApproved : Audit::kDenied;
   if (decided == Audit::kApproved) audit.Record(job, "approved by the owner", 0, Durability::kCrash);
   audit.SetApproval(job, decided);
@@ -29,7 +29,11 @@ Audit::Approval CurrentApproval(const Home& home, Audit& audit, int64_t job) {
 }  // namespace
 
 void Decide(const Home& home, int64_t job, bool approve) {
-  if (!Contains(Map(Pending(home), &AuditEntry::number), job))
+  const auto is_this_bandit = [&](const AuditEntry& entry) {
+    return entry.number == job && entry.needed_approval && entry.id.starts_with(AuditEntry::kBandit);
+  };
+  if (!Contains(Map(Pending(home), &AuditEntry::number), job) &&
+      std::ranges::none_of(ReadAudit(home.state(), /*only_waiting=*/false), is_this_bandit))
     Fail("job {} is not waiting; `covey-client pending` lists those that are", job);
   WritePrivateFile(DecisionFile(home, job), approve ? "approve" : "deny");
 }

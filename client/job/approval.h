@@ -4,8 +4,8 @@
 
 #include <stop_token>
 
+#include "client/data/home.h"
 #include "client/job/audit.h"
-#include "client/job/home.h"
 
 namespace covey {
 

@@ -1,8 +1,7 @@
 // The record of an owner's links, of what was asked of it, and of what left it.
 #pragma once
 
-#include <mutex>
-
+#include "common/base/mutex.h"
 #include "common/sqlite/database.h"
 
 namespace covey {
@@ -14,12 +13,15 @@ struct AuditEntry {
     int64_t times;
   };
 
+  static constexpr std::string_view kBandit = "bandit-";  // Starts the id of a bandit, which is one long job.
+
   int64_t number = 0;
   std::string id;
   int64_t at = 0;
   std::string analyst;
   std::string request;
   std::string reads;
+  bool needed_approval = false;
   std::vector<Event> events = {};
 };
 
@@ -47,8 +49,8 @@ class Audit {
   bool ClaimRound(const std::string& round);
 
  private:
-  std::mutex mutex_;
-  std::unique_ptr<Database> database_;  // Under mutex_.
+  Mutex mutex_;
+  std::unique_ptr<Database> database_ ABSL_GUARDED_BY(mutex_);
 };
 
 // The last `limit` jobs, or all if that is negative. It may be called while the daemon runs.

@@ -26,17 +26,17 @@ Identity::Identity(const Profile& profile)
     : name_(profile.name),
       certificate_(Certificate::FromPem(profile.certificate).Der()),
       key_(Key::FromPem(profile.key)),
-      authority_(Certificate::FromPem(profile.authority)) {}
+      authority_(Certificate::FromPem(profile.authority).key()) {}
 
 bool Identity::SignedBy(const std::string& owner, const std::string& certificate, std::string_view message,
                         std::string_view signature) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   auto known = checked_.find(owner);
   if (known == checked_.end() || known->second.first != certificate) {
     const std::optional<Key> key = authority_.KeyOf(certificate, owner, role::kOwner);
     if (!key) return false;
     if (checked_.size() >= 1024) checked_.clear();
-    known = checked_.insert_or_assign(owner, std::pair(certificate, *key)).first;
+    known = checked_.insert_or_assign(owner, std::pair(certificate, Verifier(*key))).first;
   }
   return known->second.second.Signed(message, signature);
 }

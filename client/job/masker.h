@@ -2,8 +2,7 @@
 // taken once, in order, and a step that fails ends the round.
 #pragma once
 
-#include <mutex>
-
+#include "common/base/mutex.h"
 #include "common/link/profile.h"
 #include "common/masking/round.h"
 #include "common/tls/certificates.h"
@@ -25,10 +24,10 @@ class Identity {
   std::string name_;
   std::string certificate_;  // In DER.
   Key key_;
-  Certificate authority_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::string, std::pair<std::string, Key>>
-      checked_;  // Under mutex_: each owner's certificate and key.
+  mutable Mutex mutex_;
+  Verifier authority_ ABSL_GUARDED_BY(mutex_);
+  // Each owner's certificate, and the key in it.
+  mutable std::map<std::string, std::pair<std::string, Verifier>> checked_ ABSL_GUARDED_BY(mutex_);
 };
 
 struct Contribution {

@@ -1,5 +1,6 @@
 #include "client/job/owner.h"
 
+#include <absl/strings/str_replace.h>
 #include <sqlite3.h>
 
 #include "client/bandit/bandit_job.h"
@@ -8,9 +9,9 @@
 #include "client/job/fit_job.h"
 #include "client/policy/rules.h"
 #include "common/base/limits.h"
+#include "common/base/mutex.h"
 #include "common/base/parallel.h"
 #include "common/base/process.h"
-#include "common/base/text.h"
 #include "common/link/frames.h"
 #include "common/model/model.h"
 
@@ -30,7 +31,19 @@ AuditEntry EntryFor(const v1::Request& request) {
   return entry;
 }
 
-v1::Failure FailureFor(const std::exception& error) {
+AuditEntry EntryFor(const v1::BanditSpec& spec) {
+  return {.id = fmt::format("{}{}-{}", AuditEntry::kBandit, spec.id(), spec.version()),
+          .analyst = spec.creator(),
+          .request = RequestInWords(spec),
+          .reads = ReadsInWords(spec.model(), {true})};
+}
+
+// Where an owner keeps its files is no business of the federation's.
+std::string WithoutPaths(const char* message, const Home& home) {
+  return absl::StrReplaceAll(message, {{home.data().string(), "its data file"}, {(home.folder() / "").string(), ""}});
+}
+
+v1::Failure FailureFor(const std::exception& error, const Home& home) {
   v1::Failure failure;
   const auto* from_sqlite = dynamic_cast<const SqliteError*>(&error);
   if (const auto* refused = dynamic_cast<const Refused*>(&error)) {
@@ -39,7 +52,7 @@ v1::Failure FailureFor(const std::exception& error) {
     // The error of a view's function may quote a value.
     failure.set_message("SQLite could not read the job's tables; the owner finds the reason with `covey-client audit`");
   } else {
-    failure.set_message(error.what());
+    failure.set_message(WithoutPaths(error.what(), home));
   }
   return failure;
 }
@@ -57,8 +70,8 @@ Durability DurabilityOf(const v1::Request& request) {
 struct Owner::Job {
   int64_t number = 0;
   std::stop_source stop;
-  std::mutex turn;
-  std::function<v1::Reply(const v1::Request&)> answer;  // Under `turn`.
+  Mutex turn;
+  std::function<v1::Reply(const v1::Request&)> answer;  // Called under `turn`.
 };
 
 Owner::Owner(Home home, Device& device, Randomness random)
@@ -76,7 +89,7 @@ v1::Catalog Owner::SharedCatalog() const {
   } catch (const Error& error) {
     LogWarning(error.what());
     v1::Catalog catalog;
-    catalog.set_unreadable(error.what());
+    catalog.set_unreadable(WithoutPaths(error.what(), home_));
     return catalog;
   }
 }
@@ -95,7 +108,7 @@ v1::Reply Owner::Hello() {
 
 std::shared_ptr<Owner::Job> Owner::JobFor(const v1::Request& request) {
   ExpectOfPeer(std::max(request.job().size(), request.analyst().size()) <= limits::kNameBytes, "too long a name");
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (const auto found = jobs_.find(request.job()); found != jobs_.end()) return found->second;
   if (jobs_.size() >= limits::kJobsAtOwner)
     Fail("{} jobs are already open here; try again later", limits::kJobsAtOwner);
@@ -124,10 +137,7 @@ void Owner::OpenFit(const v1::Request& request, Job& job, Custody custody) {
 
 void Owner::OpenBandit(const v1::Request& request, Job& job, Custody custody) {
   const v1::BanditSpec spec = BanditJob::SpecOf(request.bandit(), device_);
-  job.number = audit_.Resume({.id = fmt::format("bandit-{}-{}", spec.id(), spec.version()),
-                              .analyst = spec.creator(),
-                              .request = RequestInWords(spec),
-                              .reads = ReadsInWords(spec.model(), {true})});
+  job.number = audit_.Resume(EntryFor(spec));
   custody.await_approval = [this, &job] { RequireApproval(home_, audit_, job.number); };
   job.answer = std::bind_front(&BanditJob::Answer, std::make_shared<BanditJob>(device_, spec, std::move(custody)));
 }
@@ -162,7 +172,7 @@ std::function<v1::Reply()> Owner::Accept(v1::Request request) {
       }
     } catch (const std::exception& error) {
       // What cannot be recorded is not sent.
-      *reply.mutable_failure() = FailureFor(error);
+      *reply.mutable_failure() = FailureFor(error, home_);
       LogWarning(error.what());
     }
     finished->set_value();
@@ -173,14 +183,14 @@ std::function<v1::Reply()> Owner::Accept(v1::Request request) {
 }
 
 v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
-  const std::lock_guard turn(job.turn);
+  const Lock turn(job.turn);
   v1::Reply reply;
   std::string outcome;
   try {
     reply = job.answer(request);
     outcome = "sent " + ReplyInWords(request, reply);
   } catch (const std::exception& error) {
-    *reply.mutable_failure() = FailureFor(error);
+    *reply.mutable_failure() = FailureFor(error, home_);
     outcome = std::string(reply.failure().refusals().empty() ? "failed: " : "") + error.what();
     if (job.stop.stop_requested()) outcome = "cancelled";
     if (!request.has_bandit()) LogWarning(fmt::format("job {}: {}", job.number, outcome));
@@ -191,21 +201,41 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
 
 // It does not say how far a scan has come, which would tell the size of this owner's tables.
 std::string Owner::Activity(const std::string& job) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = jobs_.find(job);
   return found != jobs_.end() && audit_.ApprovalOf(found->second->number) == Audit::kWaiting
              ? "waiting for its owner's approval"
              : "working";
 }
 
+std::optional<v1::Reply> Owner::WishForSync(const std::string& bandit) try {
+  const std::optional<v1::BanditSpec> spec = device_.ledger().Find(bandit);
+  if (!spec) return std::nullopt;
+  const Policy policy = Policy::Read(home_.policy());
+  Verdict verdict(policy);
+  verdict.OnBandit(*spec);
+  verdict.Enforce();
+  const int64_t job = audit_.Resume(EntryFor(*spec));
+  if (policy.approval == "manual") RequireApproval(home_, audit_, job);
+  v1::Reply wish;
+  wish.mutable_bandit()->set_want_sync(bandit);
+  audit_.Record(job, "asked for a sync", wish.ByteSizeLong(), Durability::kCrash);
+  return wish;
+} catch (const Refused&) {
+  return std::nullopt;
+} catch (const Error& error) {
+  LogWarning(error.what());
+  return std::nullopt;
+}
+
 void Owner::End(const std::string& job) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (const auto ended = jobs_.extract(job)) ended.mapped()->stop.request_stop();
 }
 
 void Owner::EndAll() {
   last_sequence_ = 0;
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (const auto& [id, job] : std::exchange(jobs_, {})) job->stop.request_stop();
 }
 

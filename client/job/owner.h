@@ -5,9 +5,10 @@
 #include <future>
 
 #include "client/bandit/device.h"
+#include "client/data/home.h"
 #include "client/job/audit.h"
 #include "client/job/custody.h"
-#include "client/job/home.h"
+#include "common/base/mutex.h"
 #include "covey/v1/link.pb.h"
 
 namespace covey {
@@ -28,6 +29,9 @@ class Owner {
   std::function<v1::Reply()> Accept(v1::Request request);
   // What a job that has not yet answered is doing.
   std::string Activity(const std::string& job);
+
+  // The message that asks for a sync, if the owner takes part in that bandit.
+  std::optional<v1::Reply> WishForSync(const std::string& bandit);
 
   void End(const std::string& job);
   // At the end of a link.
@@ -51,8 +55,8 @@ class Owner {
   // Only for the thread that calls Accept:
   std::shared_future<void> last_bandit_request_;
   uint64_t last_sequence_ = 0;
-  std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<Job>> jobs_;  // Under mutex_.
+  Mutex mutex_;
+  std::map<std::string, std::shared_ptr<Job>> jobs_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace covey

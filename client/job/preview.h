@@ -1,6 +1,7 @@
+// Shows an owner what a fit would send, without sending it.
 #pragma once
 
-#include "client/job/home.h"
+#include "client/data/home.h"
 #include "covey/v1/model.pb.h"
 
 namespace covey {

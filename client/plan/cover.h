@@ -1,3 +1,4 @@
+// Fractional edge covers, which bound the size of a cyclic join.
 #pragma once
 
 #include <cstdint>

@@ -1,6 +1,7 @@
 #include "client/plan/selection.h"
 
 #include "client/data/snapshot.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/functions.h"
 #include "common/model/model.h"

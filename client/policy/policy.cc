@@ -5,6 +5,8 @@
 #include <mutex>
 #include <variant>
 
+#include "common/base/assignments.h"
+#include "common/base/names.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/tls/secrets.h"
@@ -96,6 +98,15 @@ bool NameList::Has(std::string_view name) const { return HasName(names, name); }
 
 bool NameList::Has(std::string_view table, std::string_view column) const { return Has(QualifiedName(table, column)); }
 
+std::vector<std::string> NameList::ColumnsOf(std::string_view table) const {
+  const std::string prefix = QualifiedName(table, "");
+  std::vector<std::string> columns;
+  for (const std::string& name : names) {
+    if (SameName(name.substr(0, prefix.size()), prefix)) columns.push_back(name.substr(prefix.size()));
+  }
+  return columns;
+}
+
 void NameList::Add(const std::string& name) {
   if (!Has(name)) names.push_back(name);
 }
@@ -138,12 +149,9 @@ void Policy::Edit(const Path& path, const std::function<void(Policy&)>& change) 
 }
 
 void Policy::Set(const std::string& assignment) {
-  const size_t equals = assignment.find('=');
-  if (equals == 0 || equals == std::string::npos)
-    Fail<UsageError>("write {} as KEY=VALUE, such as min_rows=20", assignment);
-  const bool adds = assignment[equals - 1] == '+';
-  const std::string key = assignment.substr(0, equals - adds);
-  const std::string value = assignment.substr(equals + 1);
+  const auto [left, value] = ParseAssignment(assignment, "KEY=VALUE, such as min_rows=20");
+  const bool adds = left.ends_with('+');
+  const std::string key = left.substr(0, left.size() - adds);
   const auto known = std::ranges::find(PolicyKeys(), key, &PolicyKey::name);
   if (known == PolicyKeys().end()) {
     Fail<UsageError>("the policy has no key {}{}", key, Suggestion(key, Map(PolicyKeys(), &PolicyKey::name)));

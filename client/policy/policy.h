@@ -12,9 +12,9 @@ namespace covey {
 struct NameList {
   bool Has(std::string_view name) const;
   bool Has(std::string_view table, std::string_view column) const;
+  std::vector<std::string> ColumnsOf(std::string_view table) const;
   void Add(const std::string& name);
   void Remove(std::string_view name);
-  bool operator==(const NameList&) const = default;
 
   Settings::Names names;
 };

@@ -1,5 +1,8 @@
 #include "client/policy/rules.h"
 
+#include "common/bandit/features.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/design.h"
 #include "common/model/functions.h"
@@ -52,7 +55,7 @@ void Verdict::Refuse(std::string_view rule, const std::string& reason, const std
   v1::Refusal& refusal = refusals_.emplace_back();
   refusal.set_rule(std::string(rule));
   refusal.set_reason(reason);
-  if (!command.empty()) refusal.set_remedy("covey-client " + command + " --dir DIR");
+  refusal.set_remedy("covey-client " + command + " --dir DIR");
 }
 
 bool Verdict::Breaks(std::string_view rule) const {
@@ -64,7 +67,7 @@ void Verdict::Enforce() const {
 }
 
 void Verdict::OnAnalyst(const std::string& analyst) {
-  if (policy_.analysts.names.empty() || Contains(policy_.analysts.names, analyst)) return;
+  if (policy_.analysts.names.empty() || policy_.analysts.Has(analyst)) return;
   Refuse("analysts", "the owner does not serve " + analyst, "policy " + ShellWord("analysts+=" + analyst));
 }
 
@@ -99,7 +102,7 @@ void Verdict::OnReads(const v1::Model& model, const std::vector<bool>& held) {
 
 // Its levels come from the analyst, so a category names nothing, and needs no consent.
 void Verdict::OnBandit(const v1::BanditSpec& spec) {
-  const std::string mode = spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global" : "local";
+  const std::string mode = ModeName(spec);
   if (policy_.bandits != mode && policy_.bandits != "global") {
     Refuse("bandits", "the owner takes no part in " + mode + " bandits", "policy bandits=" + mode);
   }
@@ -192,7 +195,8 @@ void Verdict::OnTermsPerRow(double terms, double rows, const char* row) {
          "policy max_terms_per_row=N");
 }
 
-void Verdict::OnSync(double rewards, double owners, double clicks, int features) {
+void Verdict::OnSync(const SyncCounts& counts, int features) {
+  const auto [rewards, owners, clicks] = counts;
   // The sum over the clicks is a sum of its own, in which one click would show its context.
   OnTallies(std::array{Tally{clicks, HUGE_VAL}}, "the sum over clicks", "");
   OnOwners(owners);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/policy/policy.h"
+#include "common/bandit/sync_counts.h"
 #include "common/model/counts.h"
 #include "covey/v1/link.pb.h"
 
@@ -27,7 +28,7 @@ class Verdict {
   void OnBandit(const v1::BanditSpec& spec);
   void OnOwners(double owners);
   void OnCounts(const v1::Query& query, const Layout& layout, const Counts& counts);
-  void OnSync(double rewards, double owners, double clicks, int features);
+  void OnSync(const SyncCounts& counts, int features);
 
   // `command` is what follows `covey-client`.
   void Refuse(std::string_view rule, const std::string& reason, const std::string& command);

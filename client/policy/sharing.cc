@@ -6,6 +6,7 @@
 
 #include "client/data/schema.h"
 #include "client/data/snapshot.h"
+#include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/model/catalog.h"
 #include "sql/data.h"
@@ -102,8 +103,7 @@ void Unshare(Policy& policy, const std::string& table, const ShareOptions& optio
   if (!whole) return;
   policy.tables.Remove(table);
   for (NameList* list : all_lists) {
-    std::erase_if(list->names,
-                  [&](const std::string& name) { return SameName(name.substr(0, table.size() + 1), table + "."); });
+    for (const std::string& column : list->ColumnsOf(table)) list->Remove(QualifiedName(table, column));
   }
 }
 

@@ -2,7 +2,9 @@
 #include "client/job/approval.h"
 #include "client/job/preview.h"
 #include "client/program/commands.h"
+#include "common/base/clock.h"
 #include "common/base/json.h"
+#include "common/base/quoting.h"
 #include "common/language/options.h"
 
 namespace covey {
@@ -68,7 +70,7 @@ void AddDecision(CLI::App& app, const std::string& decision, const std::string& 
   const auto [command, options] = AddHomeCommand<Decision>(
       app, decision, description,
       [decision](const Decision& given) { Decide(Home(given.folder), given.job, decision == "approve"); });
-  command->add_option("job", options->job, "Its number in `pending`")->required();
+  command->add_option("job", options->job, "Its number in `pending` or `audit`")->required();
 }
 
 }  // namespace
@@ -76,8 +78,8 @@ void AddDecision(CLI::App& app, const std::string& decision, const std::string& 
 void DefineAuditCommands(CLI::App& app) {
   AddListing(app, "audit", "List every job, and what left or why it was refused", /*only_waiting=*/false);
   AddListing(app, "pending", "List the jobs that wait for approval", /*only_waiting=*/true);
-  AddDecision(app, "approve", "Let a waiting job run");
-  AddDecision(app, "deny", "Refuse a waiting job");
+  AddDecision(app, "approve", "Let a waiting job run, or a bandit that was denied");
+  AddDecision(app, "deny", "Refuse a waiting job, or a bandit that was approved");
 
   struct Trial : HomeOptions {
     QueryText text;

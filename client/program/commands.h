@@ -1,6 +1,7 @@
+// What the files that define `covey-client`'s commands share.
 #pragma once
 
-#include "client/job/home.h"
+#include "client/data/home.h"
 #include "client/policy/policy.h"
 #include "common/base/program.h"
 

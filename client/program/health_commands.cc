@@ -3,6 +3,7 @@
 #include "client/job/audit.h"
 #include "client/policy/policy.h"
 #include "client/program/commands.h"
+#include "common/base/clock.h"
 #include "common/base/json.h"
 #include "common/link/profile.h"
 
@@ -19,7 +20,8 @@ std::pair<std::string, std::string> LinkInWords(const Home& home) {
   const FileLock turn(home.turn_lock());
   if (!FileLock::IsHeld(home.daemon_lock())) return {"stopped", "no daemon runs; start it with `covey-client run`"};
   const std::optional<LinkState> link = ReadLinkState(home.state());
-  if (!link) return {"unknown", "the daemon is starting, or is older than this command"};
+  if (!link)
+    return {"unknown", "the daemon is starting; if that lasts, it began before `join` or an upgrade, so restart it"};
   const std::string since = "since " + Timestamp(link->since) + " UTC";
   return {link->trouble.empty() ? "up" : "down", link->trouble.empty() ? since : since + ": " + link->trouble};
 }
@@ -40,10 +42,7 @@ void ShowStatus(const HealthOptions& options) {
       {"policy", policy.Hash()}};
   if (policy.tables.names.empty()) rows.push_back({"shares", "nothing"});
   for (const std::string& table : policy.tables.names) {
-    std::vector<std::string> columns;
-    for (const std::string& column : policy.columns.names) {
-      if (SameName(column.substr(0, table.size() + 1), table + ".")) columns.push_back(column.substr(table.size() + 1));
-    }
+    const std::vector<std::string> columns = policy.columns.ColumnsOf(table);
     status["shares"][table] = columns;
     rows.push_back({"shares", table + "(" + Listing(columns) + ")"});
   }

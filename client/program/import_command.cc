@@ -1,6 +1,7 @@
 #include "client/import/options.h"
 #include "client/program/commands.h"
 #include "common/base/json.h"
+#include "common/base/quoting.h"
 #include "common/base/ranges.h"
 
 namespace covey {

@@ -1,4 +1,5 @@
 // covey-client, the owner's daemon and its commands.
+#include <absl/cleanup/cleanup.h>
 #include <malloc.h>
 
 #include <csignal>
@@ -8,6 +9,7 @@
 #include "client/daemon/daemon.h"
 #include "client/daemon/join.h"
 #include "client/program/commands.h"
+#include "common/base/quoting.h"
 #include "common/base/resources.h"
 #include "common/link/service.h"
 
@@ -43,7 +45,7 @@ void RunDaemon(const RunOptions& options) {
   std::stop_source stop;
   std::future<void> link = std::async(std::launch::async, [&] {
     // However the link ends, the wait for a signal ends too.
-    const std::shared_ptr<void> wake(nullptr, [](void*) { kill(getpid(), SIGTERM); });
+    const absl::Cleanup wake = [] { kill(getpid(), SIGTERM); };
     StayLinked(home, owner, options.ping, stop.get_token());
   });
   signals.Wait();
@@ -62,6 +64,8 @@ void RunJoin(const Joining& joining) {
   } else {
     fmt::print("It shares {}.\n", Printable(Listing(policy.tables.names)));
   }
+  if (!before && FileLock::IsHeld(Home(joining.folder).daemon_lock()))
+    fmt::print("Restart the daemon that runs there, so that it dials the coordinator.\n");
   if (!joining.policy.empty() && Policy::Read(joining.policy).Hash() != policy.Hash()) {
     LogWarning(fmt::format("the policy is kept, though it differs from {}; to change it, copy that over {}",
                            joining.policy.string(), Home(joining.folder).policy().string()));

@@ -1,6 +1,7 @@
 #include "client/data/schema.h"
 #include "client/policy/sharing.h"
 #include "client/program/commands.h"
+#include "common/base/quoting.h"
 #include "common/model/catalog.h"
 
 namespace covey {

@@ -40,7 +40,7 @@ Bandit::Bandit(Database& database, int64_t number, v1::BanditSpec spec, v1::Band
 }
 
 void Bandit::Respecify(const v1::BanditSpec& spec) {
-  const bool grows = spec.version() != spec_.version();
+  const bool grows = !SameLevels(spec, spec_);
   spec_ = spec;
   database_.Run(sql::bandit::kSaveSpec, number_, Blob{spec_.SerializeAsString()});
   if (!grows) return;

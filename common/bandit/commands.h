@@ -3,8 +3,10 @@
 
 #include "common/bandit/define.h"
 #include "common/bandit/report.h"
+#include "common/base/assignments.h"
 #include "common/base/json.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/program.h"
 
 namespace covey {
@@ -137,13 +139,8 @@ class BanditCommands {
     request.set_bandit(options.text.name);
     request.set_count(options.count);
     for (const std::string& id : options.eligible) request.mutable_eligible()->add_arms()->set_id(id);
-    for (const std::string& field : options.text.context) {
-      const size_t equals = field.find('=');
-      if (equals == std::string::npos) Fail<UsageError>("write --context as FIELD=VALUE");
-      if (request.context().contains(field.substr(0, equals)))
-        Fail<UsageError>("--context gives {} twice", field.substr(0, equals));
-      (*request.mutable_context())[field.substr(0, equals)].set_text(field.substr(equals + 1));
-    }
+    for (const auto& [field, value] : ParseAssignments(options.text.context, "--context FIELD=VALUE"))
+      (*request.mutable_context())[field].set_text(value);
     PrintChoices(options.host.Choose(request), options.json);
   }
 

@@ -2,13 +2,15 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
-#include <sqlite3.h>
 
 #include <random>
-#include <set>
 
 #include "common/bandit/features.h"
+#include "common/base/assignments.h"
+#include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/language/formula.h"
 #include "common/model/functions.h"
@@ -17,18 +19,6 @@
 
 namespace covey {
 namespace {
-
-using Assignments = std::map<std::string, std::string>;
-
-Assignments ParseAssignments(const std::vector<std::string>& texts, const char* example) {
-  Assignments assignments;
-  for (const std::string& text : texts) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos) Fail<UsageError>("write {} as in {}", text, example);
-    assignments[text.substr(0, equals)] = text.substr(equals + 1);
-  }
-  return assignments;
-}
 
 std::optional<std::pair<double, double>> ParseRange(const std::string& text) {
   const std::pair<std::string, std::string> ends = absl::StrSplit(text, absl::MaxSplits(':', 1));
@@ -140,43 +130,6 @@ void SetOptions(const BanditText& text, v1::BanditSpec& spec) {
 }
 
 }  // namespace
-
-std::string FactorsSql(const v1::Model& model, const Indices& factors) {
-  const auto sql = [&](const v1::Expression& expression) {
-    return ExpressionSql(expression,
-                         [&](int column) { return "nullif(t." + SqlName(model.columns(column).name()) + ", '')"; });
-  };
-  const v1::Table& table = model.tables(model.factors(factors.back()).table());
-  const auto filters = Map(table.filters(), [&](const v1::Expression& filter) {
-    return ExpressionSql(filter, [&](int column) { return "t." + SqlName(model.columns(column).name()); });
-  });
-  return fmt::format("SELECT {} FROM main.{} AS t WHERE {}",
-                     Join(Map(factors, [&](int f) { return sql(model.factors(f).value()); }), ", "),
-                     SqlName(table.name()), filters.empty() ? "1" : Join(filters, " AND "));
-}
-
-Survey SurveyTable(Database& database, const v1::Model& model, int f) {
-  const v1::Factor& factor = model.factors(f);
-  Survey survey{.is_category = factor.category()};
-  std::set<v1::Value, ValueOrder> levels;
-  double count = 0;
-  double squares = 0;
-  for (Statement row = database.Query(FactorsSql(model, {f})); row.Step();) {
-    if (row.IsNull(0)) continue;
-    if (levels.size() <= limits::kFeatures) levels.insert(ValueOf(row, 0));
-    survey.is_category |= IsText(ContentOf(sqlite3_column_value(row.handle(), 0)));
-    const double step = row.Real(0) - survey.mean;
-    survey.mean += step / ++count;
-    squares += step * (row.Real(0) - survey.mean);
-  }
-  if (count == 0) {
-    Fail("no arm has a value of {0} to take its scale from; give that with --range {0}=LOW:HIGH or --levels {0}=A,B",
-         factor.name());
-  }
-  survey.deviation = std::sqrt(squares / count);
-  for (const v1::Value& level : levels) AddOnce(survey.levels, ValueName(level));
-  return survey;
-}
 
 v1::BanditSpec DefineBandit(const BanditText& text, const Tables& tables, const Surveyor& survey) {
   const Assignments fields = ParseAssignments(text.context, "--context hour=0:23 or --context device=phone,desktop");

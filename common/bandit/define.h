@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "common/bandit/arm_survey.h"
 #include "common/language/join.h"
-#include "common/sqlite/database.h"
 #include "covey/v1/bandit.pb.h"
 
 namespace covey {
@@ -34,20 +34,6 @@ struct BanditText {
   double sync_threshold = 2;
   std::optional<uint64_t> seed;
 };
-
-// What the arms are like in one factor.
-struct Survey {
-  bool is_category = false;
-  double mean = 0;
-  double deviation = 0;
-  std::vector<std::string> levels = {};
-};
-using Surveyor = std::function<Survey(const v1::Model& model, int factor)>;
-
-// Reads all the arms in a database.
-Survey SurveyTable(Database& database, const v1::Model& model, int factor);
-// SELECT the factors FROM their table WHERE its filters hold.
-std::string FactorsSql(const v1::Model& model, const Indices& factors);
 
 v1::BanditSpec DefineBandit(const BanditText& text, const Tables& tables, const Surveyor& survey);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/model/basis.h"
 #include "common/model/model.h"
@@ -38,6 +39,26 @@ void Validate(const v1::BanditSpec& spec) {
   check(!spec.per_arm() || spec.mode() != v1::BanditSpec::MODE_LOCAL,
         "local mode shares one θ; for an arm's own appeal, add factor(id) to the features in place of --per-arm");
   check(Features(spec).size() > 0, "the bandit has no features; add one");
+}
+
+std::string ModeName(const v1::BanditSpec& spec) {
+  return spec.mode() == v1::BanditSpec::MODE_LOCAL    ? "local"
+         : spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global"
+                                                      : "single";
+}
+
+bool SameLevels(const v1::BanditSpec& a, const v1::BanditSpec& b) {
+  return std::ranges::equal(a.codings(), b.codings(), [](const auto& x, const auto& y) {
+    return std::ranges::equal(x.levels(), y.levels()) && std::ranges::equal(x.since(), y.since());
+  });
+}
+
+bool Extends(const v1::BanditSpec& later, const v1::BanditSpec& earlier) {
+  if (SameLevels(later, earlier)) return true;
+  const Features more(later);
+  const Features fewer(earlier);
+  return more.size() >= fewer.size() &&
+         std::ranges::all_of(Iota(fewer.size()), [&](int place) { return more.Name(place) == fewer.Name(place); });
 }
 
 Features::Features(const v1::BanditSpec& spec) : spec_(spec), levels_(spec.codings_size()) {

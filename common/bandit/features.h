@@ -21,6 +21,12 @@ enum Side { kArmSide, kContextSide };
 // Fails unless the spec is whole and within the limits.
 void Validate(const v1::BanditSpec& spec);
 
+std::string ModeName(const v1::BanditSpec& spec);
+
+bool SameLevels(const v1::BanditSpec& a, const v1::BanditSpec& b);
+// Whether sums by the earlier spec need only padding to serve the later one.
+bool Extends(const v1::BanditSpec& later, const v1::BanditSpec& earlier);
+
 class Features {
  public:
   struct Term {

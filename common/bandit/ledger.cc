@@ -1,7 +1,7 @@
 #include "common/bandit/ledger.h"
 
 #include "common/base/clock.h"
-#include "common/base/text.h"
+#include "common/base/names.h"
 #include "common/tls/secrets.h"
 #include "sql/bandit.h"
 
@@ -50,7 +50,7 @@ Bandit& Ledger::Need(const std::string& name) {
 }
 
 void Ledger::With(const std::string& name, Durability survives, const std::function<void(Bandit&)>& use) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Bandit& bandit = Need(name);
   const int64_t changes = database_->TotalChanges();
   const std::string state = bandit.state().SerializeAsString();
@@ -68,19 +68,19 @@ void Ledger::With(const std::string& name, Durability survives, const std::funct
 }
 
 std::optional<v1::BanditSpec> Ledger::Find(const std::string& name) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const Bandit* bandit = Load(name);
   return bandit != nullptr ? std::optional(bandit->spec()) : std::nullopt;
 }
 
 std::vector<v1::BanditSpec> Ledger::Specs() {
-  const std::lock_guard lock(mutex_);
-  return Map(Names(), [&](const std::string& name) { return Need(name).spec(); });
+  const Lock lock(mutex_);
+  return Map(Names(), [&](const std::string& name) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return Need(name).spec(); });
 }
 
 void Ledger::Create(const v1::BanditSpec& spec, algebra::Numbers sums) {
   Validate(spec);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (Load(spec.name()) != nullptr)
     Fail("there is already a bandit {}; choose another name, or delete that one", spec.name());
   Transaction transaction(*database_);
@@ -95,7 +95,7 @@ void Ledger::Create(const v1::BanditSpec& spec, algebra::Numbers sums) {
 }
 
 void Ledger::Remove(const std::string& name) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Transaction transaction(*database_);
   Need(name).Erase();
   loaded_.erase(name);
@@ -103,7 +103,7 @@ void Ledger::Remove(const std::string& name) {
 }
 
 std::vector<std::string> Ledger::RemovedIds() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::vector<std::string> ids;
   for (Statement row = database_->Query(sql::bandit::kRemoved); row.Step();) ids.push_back(row.Text(0));
   return ids;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "common/bandit/bandit.h"
+#include "common/base/mutex.h"
 
 namespace covey {
 
@@ -27,14 +27,13 @@ class Ledger {
                            const std::function<bool(const v1::BanditSpec&)>& may_use, algebra::Numbers prior = {});
 
  private:
-  // These need mutex_.
-  Bandit* Load(const std::string& name);
-  Bandit& Need(const std::string& name);
-  std::vector<std::string> Names();
+  Bandit* Load(const std::string& name) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  Bandit& Need(const std::string& name) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  std::vector<std::string> Names() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
-  std::mutex mutex_;
-  std::unique_ptr<Database> database_;                     // Under mutex_,
-  std::map<std::string, std::unique_ptr<Bandit>> loaded_;  // as is this.
+  Mutex mutex_;
+  std::unique_ptr<Database> database_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, std::unique_ptr<Bandit>> loaded_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace covey

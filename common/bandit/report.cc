@@ -1,18 +1,14 @@
 #include "common/bandit/report.h"
 
 #include "common/bandit/features.h"
+#include "common/base/clock.h"
 #include "common/base/json.h"
 #include "common/base/process.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 
 namespace covey {
 namespace {
-
-std::string ModeName(const v1::BanditSpec& spec) {
-  return spec.mode() == v1::BanditSpec::MODE_LOCAL    ? "local"
-         : spec.mode() == v1::BanditSpec::MODE_GLOBAL ? "global"
-                                                      : "single";
-}
 
 std::string DayName(const v1::BanditReports::Day& day) { return Timestamp(day.day() * 86400).substr(0, 10); }
 

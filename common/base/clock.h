@@ -1,7 +1,10 @@
+// Clocks, and times as people write them.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
+#include <string>
+#include <string_view>
 
 namespace covey {
 
@@ -16,5 +19,11 @@ inline Clock::duration Seconds(double seconds) {
 inline double UnixTime() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
+
+// Seconds in "90s", "15m", "12h" or "30d".
+double ParseDuration(std::string_view text);
+
+// "2027-01-04 09:30:00", in UTC.
+std::string Timestamp(int64_t unix_seconds);
 
 }  // namespace covey

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 
 namespace covey {

@@ -20,6 +20,18 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+// The call may succeed if it is made again later.
+class Unreachable : public Error {
+ public:
+  using Error::Error;
+};
+
+// The coordinator has answered that it does not accept this member.
+class NotAccepted : public Error {
+ public:
+  using Error::Error;
+};
+
 template <class Kind = Error, class... Args>
 [[noreturn]] void Fail(fmt::format_string<Args...> message, Args&&... args) {
   throw Kind(fmt::format(message, std::forward<Args>(args)...));

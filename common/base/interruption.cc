@@ -1,16 +1,16 @@
 #include "common/base/interruption.h"
 
 #include <csignal>
-#include <mutex>
 
+#include "common/base/mutex.h"
 #include "common/base/process.h"
 
 namespace covey {
 namespace {
 
 struct Leftovers {
-  std::mutex mutex;
-  std::list<IfInterrupted::Action> actions;
+  Mutex mutex;
+  std::list<IfInterrupted::Action> actions ABSL_GUARDED_BY(mutex);
 };
 
 // Never destroyed, since a signal may come while the program exits.
@@ -24,7 +24,7 @@ Leftovers& TheLeftovers() {
 void CleanUpIfInterrupted() {
   std::thread([signals = StopSignals()] {
     const int signal = signals.Wait();
-    const std::lock_guard lock(TheLeftovers().mutex);
+    const Lock lock(TheLeftovers().mutex);
     for (const IfInterrupted::Action& action : TheLeftovers().actions) action(signal);
     // Ends as that signal would have, so that a shell sees why.
     sigset_t set;
@@ -37,12 +37,12 @@ void CleanUpIfInterrupted() {
 }
 
 IfInterrupted::IfInterrupted(Action action) {
-  const std::lock_guard lock(TheLeftovers().mutex);
+  const Lock lock(TheLeftovers().mutex);
   place_ = TheLeftovers().actions.insert(TheLeftovers().actions.end(), std::move(action));
 }
 
 IfInterrupted::~IfInterrupted() {
-  const std::lock_guard lock(TheLeftovers().mutex);
+  const Lock lock(TheLeftovers().mutex);
   TheLeftovers().actions.erase(place_);
 }
 

@@ -1,3 +1,4 @@
+// JSON, for `--json` and the dashboard.
 #pragma once
 
 #include <fmt/core.h>

@@ -30,14 +30,13 @@ inline constexpr int kJobsAtOwner = 64;                // Open at one time.
 inline constexpr int kOpenJobs = 256;                  // At the coordinator.
 inline constexpr int kAttempts = 5;                    // At a job whose owners drop out and come back.
 inline constexpr int kRestartsInJob = 20;              // Of the coordinator, while a job is open.
-inline constexpr std::size_t kBriefBytes = 16
-                                           << 20;    // Of an owner's message that holds no levels, pooled rows or sums.
-inline constexpr std::size_t kUnsentFrames = 4096;   // That wait for an owner which does not read them.
-inline constexpr double kStrayMessages = 1000;       // A second, from an owner, that answer no request.
-inline constexpr double kFailedEnrolments = 10;      // A minute, from one address.
-inline constexpr std::chrono::hours kDeadline{24};   // Of a job, unless it has its own.
-inline constexpr std::chrono::hours kLogin{12};      // To the dashboard.
-inline constexpr std::chrono::seconds kAuction{5};   // For a global decision, if its caller allows as long.
-inline constexpr std::chrono::seconds kSilence{60};  // After which an owner counts as lost to a job.
+inline constexpr std::size_t kBriefBytes = 16 << 20;   // Of an owner's message with no levels, pooled rows or sums.
+inline constexpr std::size_t kUnsentFrames = 4096;     // That wait for an owner which does not read them.
+inline constexpr double kStrayMessages = 1000;         // A second, from an owner, that answer no request.
+inline constexpr double kFailedEnrolments = 10;        // A minute, from one address.
+inline constexpr std::chrono::hours kDeadline{24};     // Of a job, unless it has its own.
+inline constexpr std::chrono::hours kLogin{12};        // To the dashboard.
+inline constexpr std::chrono::seconds kAuction{5};     // For a global decision, if its caller allows as long.
+inline constexpr std::chrono::seconds kSilence{60};    // After which an owner counts as lost to a job.
 
 }  // namespace covey::limits

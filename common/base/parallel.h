@@ -1,3 +1,4 @@
+// Runs numbered tasks on several threads.
 #pragma once
 
 #include <functional>

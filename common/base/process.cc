@@ -1,6 +1,7 @@
 #include "common/base/process.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/synchronization/mutex.h>
 #include <absl/time/time.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
@@ -13,7 +14,7 @@
 
 #include "common/base/error.h"
 #include "common/base/json.h"
-#include "common/base/text.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 namespace {
@@ -58,6 +59,8 @@ void PrepareProcess(const std::string& name) {
   gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("grpc: {}", Printable(entry->message)); });
   google::protobuf::SetLogHandler(
       [](auto, const char*, int, const std::string& text) { spdlog::debug("protobuf: {}", Printable(text)); });
+  // Debian's Abseil would check the order of gRPC's locks, each time that one is taken.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   // Otherwise no_proxy would overrule a profile's proxy.
   setenv("no_grpc_proxy", "", 1);
   // A write past a limit on the size of files is to fail as on a full disk.

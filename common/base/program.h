@@ -8,6 +8,7 @@
 #include "common/base/error.h"
 #include "common/base/manual.h"
 #include "common/base/process.h"
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 
 namespace covey {

@@ -1,3 +1,4 @@
+// Searching, mapping and filtering whole ranges, with int for an index.
 #pragma once
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "common/base/names.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 

@@ -1,6 +1,7 @@
 #include "common/language/join.h"
 
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/model/catalog.h"
 
 namespace covey {

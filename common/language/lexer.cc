@@ -3,7 +3,8 @@
 #include <absl/strings/ascii.h>
 
 #include "common/base/limits.h"
-#include "common/base/text.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <absl/strings/numbers.h>
 
-#include "common/base/text.h"
+#include "common/base/names.h"
 #include "common/language/factor.h"
 #include "common/language/formula.h"
 #include "common/model/functions.h"
@@ -52,9 +52,6 @@ v1::Query Assemble(const QueryText& text, const Tables& tables, const std::funct
   query.set_lump(text.lump);
   query.mutable_owners()->Assign(text.owners.begin(), text.owners.end());
   if (!text.quorum.empty()) ParseQuorum(text.quorum, query);
-  if (std::ranges::all_of(query.model().tables(), &v1::Table::pooled)) {
-    Fail<UsageError>("at least one table must stay unpooled; name fewer in --pooled");
-  }
   Validate(query.model());
   return query;
 }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/model/functions.h"
 #include "common/model/model.h"

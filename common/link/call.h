@@ -1,3 +1,4 @@
+// The caller's side of a gRPC call.
 #pragma once
 
 #include <grpcpp/client_context.h>

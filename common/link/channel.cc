@@ -100,7 +100,16 @@ Profile ProfileFor(const v1::Token& token) {
           .invitation = token.owner() ? Hex(Sha256(token.secret())) : ""};
 }
 
-void Enrol(const v1::Token& token, Profile& profile) { Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol); }
+void Enrol(const v1::Token& token, Profile& profile, const Path& key_file) {
+  if (!std::filesystem::exists(key_file)) WritePrivateFile(key_file, profile.key);
+  profile.key = ReadFile(key_file);
+  try {
+    Certify(profile, token.secret(), &v1::Enrolment::Stub::Enrol);
+  } catch (const NotAccepted&) {
+    std::filesystem::remove(key_file);
+    throw;
+  }
+}
 
 double Renew(Profile& profile) { return Certify(profile, "", &v1::Enrolment::Stub::Renew); }
 

@@ -25,18 +25,6 @@ inline constexpr std::chrono::seconds kCoordinatorsPatience{15};
 
 inline int Milliseconds(Clock::duration time) { return static_cast<int>(time / std::chrono::milliseconds(1)); }
 
-// The call may succeed if it is made again later.
-class Unreachable : public Error {
- public:
-  using Error::Error;
-};
-
-// The coordinator has answered that it does not accept this member.
-class NotAccepted : public Error {
- public:
-  using Error::Error;
-};
-
 std::shared_ptr<grpc::Channel> Dial(const Profile& profile, Clock::duration ping = kPingInterval);
 
 // Throws unless a call to the coordinator at `address` succeeded.
@@ -47,8 +35,9 @@ v1::Token ParseToken(std::string text);
 
 // A profile with no certificate yet, and a new key, which never leaves this machine.
 Profile ProfileFor(const v1::Token& token);
-// Spends the token on that key, under the profile's name if it has one. It is safe to repeat.
-void Enrol(const v1::Token& token, Profile& profile);
+// Spends the token on that key, under the profile's name if it has one. The key waits in `key_file`, which the caller
+// removes once it has stored the profile, so that a lost answer does not cost the token.
+void Enrol(const v1::Token& token, Profile& profile, const Path& key_file);
 // Gets a new certificate, and returns the coordinator's time.
 double Renew(Profile& profile);
 

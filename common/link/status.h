@@ -1,3 +1,4 @@
+// Turns Covey's errors into gRPC's statuses.
 #pragma once
 
 #include <grpcpp/support/status.h>

@@ -23,6 +23,13 @@ using openssl::Out;
 using openssl::Own;
 
 constexpr int kTagBytes = 16;
+constexpr const char* kMakeKey = "make a round key";
+
+// Finding an algorithm by its name takes longer than using it, so each is found once.
+const EVP_CIPHER* SealingCipher() {
+  static const EVP_CIPHER* const kCipher = EVP_CIPHER_fetch(nullptr, "ChaCha20-Poly1305", nullptr);
+  return kCipher;
+}
 
 auto Cipher(const EVP_CIPHER* algorithm, std::string_view key, bool encrypt) {
   constexpr std::array<unsigned char, 16> kNonce{};
@@ -63,32 +70,30 @@ void UseForShares(const Randomness* random) {
 
 ExchangeKey::ExchangeKey(std::string_view secret)
     : key_(Own(EVP_PKEY_new_raw_private_key(EVP_PKEY_X25519, nullptr, In(secret), secret.size()), EVP_PKEY_free,
-               "make a round key")) {}
+               kMakeKey)),
+      peer_(Own(EVP_PKEY_new(), EVP_PKEY_free, kMakeKey)),
+      context_(Own(EVP_PKEY_CTX_new(key_.get(), nullptr), EVP_PKEY_CTX_free, kMakeKey)) {
+  Check(EVP_PKEY_copy_parameters(peer_.get(), key_.get()) == 1 && EVP_PKEY_derive_init(context_.get()) == 1, kMakeKey);
+}
 
 std::string ExchangeKey::Public() const {
   size_t size = kSecretBytes;
   std::string bytes(size, '\0');
-  Check(EVP_PKEY_get_raw_public_key(key_.get(), Out(bytes), &size) == 1, "make a round key");
+  Check(EVP_PKEY_get_raw_public_key(key_.get(), Out(bytes), &size) == 1, kMakeKey);
   return bytes;
 }
 
 std::string ExchangeKey::SharedWith(std::string_view public_key) const {
-  constexpr const char* kAction = "agree on a key with another owner";
-  const auto peer = Own(EVP_PKEY_new(), EVP_PKEY_free, kAction);
-  Check(EVP_PKEY_copy_parameters(peer.get(), key_.get()) == 1 &&
-            EVP_PKEY_set1_encoded_public_key(peer.get(), In(public_key), public_key.size()) == 1,
-        kAction);
-  const auto context = Own(EVP_PKEY_CTX_new(key_.get(), nullptr), EVP_PKEY_CTX_free, kAction);
   size_t size = kSecretBytes;
   std::string shared(size, '\0');
   // Any 32 bytes are an X25519 key, and deriving refuses one of low order, so the peer needs no other check.
-  Check(EVP_PKEY_derive_init(context.get()) == 1 && EVP_PKEY_derive_set_peer_ex(context.get(), peer.get(), 0) == 1 &&
-            EVP_PKEY_derive(context.get(), Out(shared), &size) == 1,
-        kAction);
+  Check(EVP_PKEY_set1_encoded_public_key(peer_.get(), In(public_key), public_key.size()) == 1 &&
+            EVP_PKEY_derive_set_peer_ex(context_.get(), peer_.get(), 0) == 1 &&
+            EVP_PKEY_derive(context_.get(), Out(shared), &size) == 1,
+        "agree on a key with another owner");
   return shared;
 }
 
-// Finding an algorithm by its name takes longer than using it, so each is found once.
 std::string DeriveKey(std::string_view secret, std::string_view purpose) {
   static EVP_KDF* const kHkdf = EVP_KDF_fetch(nullptr, "HKDF", nullptr);
   const auto context = Own(EVP_KDF_CTX_new(kHkdf), EVP_KDF_CTX_free, "derive a key");
@@ -103,7 +108,7 @@ std::string DeriveKey(std::string_view secret, std::string_view purpose) {
 }
 
 std::string Seal(std::string_view key, std::string_view message) {
-  const auto cipher = Cipher(EVP_chacha20_poly1305(), key, /*encrypt=*/true);
+  const auto cipher = Cipher(SealingCipher(), key, /*encrypt=*/true);
   std::string sealed(message);
   ApplyInPlace(cipher.get(), sealed.data(), sealed.size());
   std::string tag(kTagBytes, '\0');
@@ -114,7 +119,7 @@ std::string Seal(std::string_view key, std::string_view message) {
 
 std::optional<std::string> Unseal(std::string_view key, std::string_view sealed) {
   if (sealed.size() < kTagBytes) return std::nullopt;
-  const auto cipher = Cipher(EVP_chacha20_poly1305(), key, /*encrypt=*/false);
+  const auto cipher = Cipher(SealingCipher(), key, /*encrypt=*/false);
   std::string tag(sealed.substr(0, kTagBytes));
   std::string message(sealed.substr(kTagBytes));
   Check(EVP_CIPHER_CTX_ctrl(cipher.get(), EVP_CTRL_AEAD_SET_TAG, kTagBytes, tag.data()) == 1, "open a share");
@@ -123,7 +128,8 @@ std::optional<std::string> Unseal(std::string_view key, std::string_view sealed)
 }
 
 void AddMask(std::span<Fixed> values, std::string_view seed, Sign sign) {
-  const auto cipher = Cipher(EVP_chacha20(), seed, /*encrypt=*/true);
+  static const EVP_CIPHER* const kStream = EVP_CIPHER_fetch(nullptr, "ChaCha20", nullptr);
+  const auto cipher = Cipher(kStream, seed, /*encrypt=*/true);
   while (!values.empty()) {
     std::array<Fixed, 128> mask{};
     const size_t count = std::min(values.size(), mask.size());

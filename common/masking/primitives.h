@@ -11,6 +11,7 @@
 #include "common/numeric/fixed.h"
 #include "common/tls/secrets.h"
 
+struct evp_pkey_ctx_st;
 struct evp_pkey_st;
 
 namespace covey {
@@ -18,7 +19,7 @@ namespace covey {
 // The size of every key and seed.
 inline constexpr size_t kSecretBytes = 32;
 
-// An X25519 key pair.
+// An X25519 key pair, for one thread at a time.
 class ExchangeKey {
  public:
   explicit ExchangeKey(std::string_view secret);
@@ -28,6 +29,9 @@ class ExchangeKey {
 
  private:
   std::shared_ptr<evp_pkey_st> key_;
+  // Making these for each agreement would add a third to its time.
+  std::shared_ptr<evp_pkey_st> peer_;
+  std::shared_ptr<evp_pkey_ctx_st> context_;
 };
 
 // HKDF-SHA256.

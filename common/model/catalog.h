@@ -1,6 +1,7 @@
 // Looks names up in a catalog as SQLite would, whatever their case.
 #pragma once
 
+#include "common/base/names.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "covey/v1/model.pb.h"

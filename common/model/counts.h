@@ -60,7 +60,8 @@ struct Counts {
   std::vector<ColumnCounts> columns;
   std::vector<Tally> folds;
   std::vector<std::vector<Tally>> cells;  // For each of Layout::tallied().
-  // For each of FlagTerms: its categories' cells, times a bit for each column. One that is no flag counts as 0.
+  // For each of FlagTerms: its categories' cells, times a bit for each column. One that is no flag counts as 0, and an
+  // owner at which none is a flag adds large random numbers.
   std::vector<std::vector<Tally>> flag_cells;
 };
 

@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 

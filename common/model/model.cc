@@ -85,7 +85,7 @@ void Validate(const v1::Model& model) {
                  "a malformed term");
   }
   if (std::ranges::all_of(model.tables(), &v1::Table::pooled)) {
-    Fail("at least one table must stay unpooled; name fewer in --pooled");
+    Fail<UsageError>("at least one table must stay unpooled; name fewer in --pooled");
   }
 }
 

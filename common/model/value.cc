@@ -6,7 +6,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "common/base/text.h"
+#include "common/base/quoting.h"
 #include "common/sqlite/database.h"
 
 namespace covey {

@@ -1,3 +1,4 @@
+// Double-double numbers, from QD.
 #pragma once
 
 #include <qd/dd_real.h>

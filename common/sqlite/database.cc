@@ -139,15 +139,17 @@ int64_t Database::TotalChanges() const { return sqlite3_total_changes64(handle()
 
 int Database::Changes() const { return sqlite3_changes(handle()); }
 
-Transaction::Transaction(Database& database, Durability survives) : database_(database), survives_(survives) {
-  if (survives_ == Durability::kCrash) database_.Execute("PRAGMA synchronous = NORMAL");
+Transaction::Transaction(Database& database, Durability survives) : database_(database), hurry_(nullptr, nullptr) {
+  if (survives == Durability::kCrash) {
+    hurry_ = {database_.handle(),
+              [](sqlite3* handle) { sqlite3_exec(handle, "PRAGMA synchronous = FULL", nullptr, nullptr, nullptr); }};
+    database_.Execute("PRAGMA synchronous = NORMAL");
+  }
   database_.Run(NamedSql{"BEGIN IMMEDIATE"});
 }
 
 Transaction::~Transaction() {
   if (open_) sqlite3_exec(database_.handle(), "ROLLBACK", nullptr, nullptr, nullptr);
-  if (survives_ == Durability::kCrash)
-    sqlite3_exec(database_.handle(), "PRAGMA synchronous = FULL", nullptr, nullptr, nullptr);
 }
 
 void Transaction::Commit() {

@@ -167,7 +167,7 @@ class Transaction {
 
  private:
   Database& database_;
-  Durability survives_;
+  std::unique_ptr<sqlite3, void (*)(sqlite3*)> hurry_;  // Makes commits wait for the disk again, even if BEGIN fails.
   bool open_ = true;
 };
 

@@ -97,10 +97,34 @@ std::string Key::Sign(std::string_view message) const {
   return signature.substr(0, size);
 }
 
-bool Key::Signed(std::string_view message, std::string_view signature) const {
-  const auto context = Own(EVP_MD_CTX_new(), EVP_MD_CTX_free, "check a signature");
-  return EVP_DigestVerifyInit(context.get(), nullptr, EVP_sha256(), nullptr, key_.get()) == 1 &&
-         EVP_DigestVerify(context.get(), In(signature), signature.size(), In(message), message.size()) == 1;
+Verifier::Verifier(const Key& key)
+    : key_(key), context_(Own(EVP_PKEY_CTX_new(key.key_.get(), nullptr), EVP_PKEY_CTX_free, "check a signature")) {
+  Check(EVP_PKEY_verify_init(context_.get()) == 1, "check a signature");
+}
+
+bool Verifier::Signed(std::string_view message, std::string_view signature) const {
+  const std::string digest = Sha256(message);
+  return EVP_PKEY_verify(context_.get(), In(signature), signature.size(), In(digest), digest.size()) == 1;
+}
+
+// OpenSSL 3.0 looks through all its decoders for each key that it parses, which takes several times as long as checking
+// the signature, and an owner meets 32 certificates in a round. So these are parsed where there are no decoders.
+std::optional<Key> Verifier::KeyOf(std::string_view der, std::string_view name, std::string_view role) const {
+  static OSSL_LIB_CTX* const kBare = [] {
+    OSSL_LIB_CTX* context = OSSL_LIB_CTX_new();
+    OSSL_PROVIDER_load(context, "null");
+    return context;
+  }();
+  X509* parsed = X509_new_ex(kBare, nullptr);
+  const unsigned char* bytes = In(der);
+  const Certificate member(d2i_X509(&parsed, &bytes, std::ssize(der)));
+  if (member.name() != name || member.role() != role || !member.IssuedBy(*this)) return std::nullopt;
+  const ASN1_BIT_STRING* point = X509_get0_pubkey_bitstr(member.certificate_.get());
+  Key its_key(EVP_PKEY_new());
+  Check(EVP_PKEY_copy_parameters(its_key.key_.get(), key_.key_.get()) == 1 &&
+            EVP_PKEY_set1_encoded_public_key(its_key.key_.get(), point->data, point->length) == 1,
+        "read a key");
+  return its_key;
 }
 
 Certificate::Certificate(X509* certificate) : certificate_(Own(certificate, X509_free, "read a certificate")) {}
@@ -165,34 +189,14 @@ std::string Certificate::role() const { return SubjectField(NID_organizationalUn
 
 Key Certificate::key() const { return Key(X509_get_pubkey(certificate_.get())); }
 
-bool Certificate::IssuedBy(const Certificate& authority) const {
+bool Certificate::IssuedBy(const Verifier& authority) const {
   const ASN1_BIT_STRING* signature = nullptr;
   X509_get0_signature(&signature, nullptr, certificate_.get());
   std::string content(std::max(0, i2d_re_X509_tbs(certificate_.get(), nullptr)), '\0');
   unsigned char* end = Out(content);
   i2d_re_X509_tbs(certificate_.get(), &end);
-  return authority.key().Signed(
-      content, {reinterpret_cast<const char*>(signature->data), static_cast<size_t>(signature->length)});
-}
-
-// OpenSSL 3.0 looks through all its decoders for each key that it parses, which takes several times as long as checking
-// the signature, and an owner meets 32 certificates in a round. So these are parsed where there are no decoders.
-std::optional<Key> Certificate::KeyOf(std::string_view der, std::string_view name, std::string_view role) const {
-  static OSSL_LIB_CTX* const kBare = [] {
-    OSSL_LIB_CTX* context = OSSL_LIB_CTX_new();
-    OSSL_PROVIDER_load(context, "null");
-    return context;
-  }();
-  X509* parsed = X509_new_ex(kBare, nullptr);
-  const unsigned char* bytes = In(der);
-  const Certificate member(d2i_X509(&parsed, &bytes, std::ssize(der)));
-  if (member.name() != name || member.role() != role || !member.IssuedBy(*this)) return std::nullopt;
-  const ASN1_BIT_STRING* point = X509_get0_pubkey_bitstr(member.certificate_.get());
-  Key its_key(EVP_PKEY_new());
-  Check(EVP_PKEY_copy_parameters(its_key.key_.get(), key().key_.get()) == 1 &&
-            EVP_PKEY_set1_encoded_public_key(its_key.key_.get(), point->data, point->length) == 1,
-        "read a key");
-  return its_key;
+  return authority.Signed(content,
+                          {reinterpret_cast<const char*>(signature->data), static_cast<size_t>(signature->length)});
 }
 
 bool Certificate::HasBegun() const { return X509_cmp_current_time(X509_get0_notBefore(certificate_.get())) < 0; }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+struct evp_pkey_ctx_st;
 struct evp_pkey_st;
 struct x509_st;
 
@@ -36,13 +37,27 @@ class Key {
   std::string Fingerprint() const;
 
   std::string Sign(std::string_view message) const;
-  bool Signed(std::string_view message, std::string_view signature) const;
 
  private:
   friend class Certificate;
+  friend class Verifier;
   explicit Key(evp_pkey_st* key);
 
   std::shared_ptr<evp_pkey_st> key_;
+};
+
+// Checks one key's signatures, for one thread at a time.
+class Verifier {
+ public:
+  explicit Verifier(const Key& key);
+
+  bool Signed(std::string_view message, std::string_view signature) const;
+  // For an authority's key: the key in a certificate, if it issued that to this name and role.
+  std::optional<Key> KeyOf(std::string_view der, std::string_view name, std::string_view role) const;
+
+ private:
+  Key key_;
+  std::shared_ptr<evp_pkey_ctx_st> context_;
 };
 
 class Certificate {
@@ -67,14 +82,14 @@ class Certificate {
   std::string role() const;
   Key key() const;
 
-  bool IssuedBy(const Certificate& authority) const;
-  // For an authority: the key in a certificate, if it issued that to this name and role.
-  std::optional<Key> KeyOf(std::string_view der, std::string_view name, std::string_view role) const;
+  bool IssuedBy(const Verifier& authority) const;
   bool HasBegun() const;
   bool IsFor(const std::string& host) const;
   bool ExpiresWithin(std::chrono::days time) const;
 
  private:
+  friend class Verifier;
+
   std::string SubjectField(int field) const;
 
   std::shared_ptr<x509_st> certificate_;

@@ -17,9 +17,9 @@ std::string RandomBytes(size_t count) {
 }
 
 std::string Sha256(std::string_view bytes) {
+  static const EVP_MD* const kSha256 = EVP_MD_fetch(nullptr, "SHA256", nullptr);
   std::string digest(32, '\0');
-  openssl::Check(EVP_Digest(bytes.data(), bytes.size(), openssl::Out(digest), nullptr, EVP_sha256(), nullptr) == 1,
-                 "hash");
+  openssl::Check(EVP_Digest(bytes.data(), bytes.size(), openssl::Out(digest), nullptr, kSha256, nullptr) == 1, "hash");
   return digest;
 }
 

@@ -1,3 +1,4 @@
+// Random bytes and hashes, from OpenSSL.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,6 @@
 #include "server/analysis/analysis.h"
 
+#include "common/base/quoting.h"
 #include "common/base/text.h"
 #include "common/model/model.h"
 #include "server/analysis/summary.h"
@@ -62,8 +63,10 @@ v1::Event::Summary Summary(const v1::Task::Summary& task, Venue& venue) {
   v1::Event::Summary summary;
   if (groups) summary.set_by(groups->query().model().factors().rbegin()->name());
   for (const v1::Query& column : task.columns()) {
-    for (v1::SummaryRow& row : Summarise(Gather(column, venue).first->TakeTotals(), groups))
-      *summary.add_rows() = std::move(row);
+    const v1::Totals totals = Gather(column, venue).first->TakeTotals();
+    for (v1::SummaryRow& row : Summarise(totals, groups)) *summary.add_rows() = std::move(row);
+    for (const std::string& note : totals.notes())
+      summary.add_notes(totals.query().model().factors(1).name() + ": " + note);
   }
   return summary;
 }

@@ -86,10 +86,13 @@ std::vector<v1::SummaryRow> Summarise(const v1::Totals& column, const std::optio
   }
   // Under --lump the two jobs may merge different levels, and then a group's size is not known.
   const bool same_groups = Size(opened.Levels(by)) == Size(sizes) || !column.query().lump();
+  // Nor is it under --quorum, if they had different owners.
+  const bool same_owners =
+      Map(column.owners(), &v1::Totals::Owner::name) == Map(groups->owners(), &v1::Totals::Owner::name);
   for (const int group : opened.Levels(by)) {
     const std::string name = opened.layout().LevelName(by, group);
     for (const int level : opened.Levels(kColumn)) {
-      const bool known = sizes.contains(name) && (same_groups || group != opened.layout().Other(by));
+      const bool known = same_owners && sizes.contains(name) && (same_groups || group != opened.layout().Other(by));
       v1::SummaryRow row = Describe(opened, {{by, group}}, level, known ? sizes[name] : NAN);
       row.set_group(name);
       if (row.count() > 0) rows.push_back(std::move(row));

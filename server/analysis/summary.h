@@ -1,3 +1,4 @@
+// Reads a column's summary off the totals of a model.
 #pragma once
 
 #include <optional>

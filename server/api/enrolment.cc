@@ -19,13 +19,13 @@ grpc::Status EnrolmentService::Certify(const v1::EnrolRequest& request, v1::Cred
 }
 
 bool EnrolmentService::IsBarred(const std::string& address) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto found = failures_.find(address);
   return found != failures_.end() && found->second.IsSpent();
 }
 
 void EnrolmentService::CountFailure(const std::string& address) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (failures_.size() >= limits::kOwners) failures_.clear();
   failures_.try_emplace(address, limits::kFailedEnrolments / 60, limits::kFailedEnrolments).first->second.Take();
 }

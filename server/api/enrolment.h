@@ -1,9 +1,10 @@
 // The two calls that need no certificate.
 #pragma once
 
+#include "common/base/mutex.h"
 #include "common/base/rate_limit.h"
-#include "server/service/authority.h"
-#include "server/service/hub.h"
+#include "server/members/authority.h"
+#include "server/members/hub.h"
 
 namespace covey {
 
@@ -27,8 +28,8 @@ class EnrolmentService final : public v1::Enrolment::Service {
   const Authority& authority_;
   Store& store_;
   Hub& hub_;
-  std::mutex mutex_;
-  std::map<std::string, RateLimit> failures_;  // By address; under mutex_.
+  Mutex mutex_;
+  std::map<std::string, RateLimit> failures_ ABSL_GUARDED_BY(mutex_);  // By address.
 };
 
 }  // namespace covey

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/link/status.h"
 #include "server/jobs/federation.h"
+#include "server/members/authenticate.h"
 
 namespace covey {
 

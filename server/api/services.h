@@ -6,8 +6,8 @@
 #include "covey/v1/bandit.grpc.pb.h"
 #include "server/bandit/desk.h"
 #include "server/jobs/job_board.h"
-#include "server/service/authority.h"
-#include "server/service/hub.h"
+#include "server/members/authority.h"
+#include "server/members/hub.h"
 
 namespace covey {
 

@@ -1,5 +1,6 @@
 #include "server/bandit/desk.h"
 
+#include "common/base/names.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
 #include "common/tls/certificates.h"
@@ -43,7 +44,7 @@ BanditDesk::BanditDesk(const Path& file, Store& store, Hub& hub) : store_(store)
 }
 
 BanditDesk::Floor& BanditDesk::FloorOf(const std::string& bandit) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return floors_[bandit];
 }
 
@@ -76,7 +77,8 @@ v1::BanditReports BanditDesk::Manage(const v1::BanditCommand& command, const Mem
 
   v1::BanditReports::Report& report = *reports.mutable_reports(0);
   if (report.spec().mode() == Spec::MODE_LOCAL) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
+    if (command.has_create()) next_sync_.erase(command.name());
     next_sync_.emplace(command.name(), NextSync(report.spec()));
     has_news_ = true;
     news_.notify_one();
@@ -218,14 +220,14 @@ void BanditDesk::Sync(const std::string& name) {
 }
 
 void BanditDesk::OnOnline(const std::string& owner) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   newly_online_.insert(owner);
   has_news_ = true;
   news_.notify_one();
 }
 
 void BanditDesk::OnSyncWanted(const std::string& bandit) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!next_sync_.contains(bandit)) return;
   next_sync_[bandit] = Clock::now();
   has_news_ = true;
@@ -234,12 +236,13 @@ void BanditDesk::OnSyncWanted(const std::string& bandit) {
 
 void BanditDesk::Work(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
-    std::unique_lock lock(mutex_);
-    const auto earliest = [&] {
+    Lock lock(mutex_);
+    const auto earliest = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
       return std::ranges::min_element(next_sync_, {}, [](const auto& entry) { return entry.second; });
     };
     const auto wake = next_sync_.empty() ? Clock::now() + std::chrono::days(1) : earliest()->second;
-    news_.wait_until(lock, stop, wake, [&] { return std::exchange(has_news_, false); });
+    news_.wait_until(lock, stop, wake,
+                     [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return std::exchange(has_news_, false); });
     const std::vector<std::string> owners = ToVector(std::exchange(newly_online_, {}));
     const std::string due = !next_sync_.empty() && earliest()->second <= Clock::now() ? earliest()->first : "";
     try {

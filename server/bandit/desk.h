@@ -2,7 +2,8 @@
 #pragma once
 
 #include "common/bandit/ledger.h"
-#include "server/service/hub.h"
+#include "common/base/mutex.h"
+#include "server/members/hub.h"
 
 namespace covey {
 
@@ -43,11 +44,11 @@ class BanditDesk {
   Hub& hub_;
   Ledger ledger_;
 
-  std::mutex mutex_;  // Guards those below.
-  std::map<std::string, Floor> floors_;
-  std::set<std::string> newly_online_;
-  std::map<std::string, Clock::time_point> next_sync_;  // For each bandit in local mode.
-  bool has_news_ = false;
+  Mutex mutex_;
+  std::map<std::string, Floor> floors_ ABSL_GUARDED_BY(mutex_);
+  std::set<std::string> newly_online_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Clock::time_point> next_sync_ ABSL_GUARDED_BY(mutex_);  // For each bandit in local mode.
+  bool has_news_ ABSL_GUARDED_BY(mutex_) = false;
   std::condition_variable_any news_;
 
   std::jthread thread_;

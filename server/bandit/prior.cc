@@ -2,7 +2,6 @@
 
 #include "common/bandit/algebra.h"
 #include "common/bandit/features.h"
-#include "common/base/text.h"
 #include "common/model/layout.h"
 
 namespace covey {

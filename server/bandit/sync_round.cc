@@ -1,5 +1,7 @@
 #include "server/bandit/sync_round.h"
 
+#include "common/bandit/sync_counts.h"
+
 namespace covey {
 
 Requests Records(Bandit& bandit, const std::vector<std::string>& owners, bool freeze) {
@@ -23,8 +25,7 @@ SyncRound::SyncRound(Ledger& ledger, std::string bandit, const std::vector<std::
   ledger_.With(bandit_, Durability::kCrash, [&](Bandit& stored) {
     stored.AgeAt(now);
     freezes_ = Records(stored, devices, /*freeze=*/true);
-    // The counts are the pulls, the devices that have some, and the clicks.
-    options_ = {{}, {3, algebra::SumsSize(stored.features().size())}, std::move(round)};
+    options_ = {{}, {SyncCounts::kSize, algebra::SumsSize(stored.features().size())}, std::move(round)};
   });
 }
 
@@ -61,7 +62,7 @@ Requests SyncRound::OnFrozen(const Replies& replies) {
 
 void SyncRound::Commit(const std::vector<double>& sums) {
   // Masks that do not cancel leave random numbers, which would ruin the bandit for good.
-  const double pulls = sum_->total(kCountsPart)[0].ToDouble();
+  const double pulls = SyncCounts::Decode(ToBytes(sum_->total(kCountsPart))).pulls;
   const auto is_plausible = [](double sum) { return std::abs(sum) < 1e60; };
   ExpectOfPeer(std::ranges::all_of(sums, is_plausible) && sums[0] >= 0 && sums[0] <= pulls + 1,
                "sums that no rewards could give");

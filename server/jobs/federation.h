@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/jobs/job_store.h"
-#include "server/service/hub.h"
+#include "server/members/hub.h"
 
 namespace covey {
 

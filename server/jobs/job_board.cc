@@ -1,7 +1,5 @@
 #include "server/jobs/job_board.h"
 
-#include "common/link/channel.h"
-
 namespace covey {
 
 std::shared_ptr<RunningJob> JobBoard::Start(const JobStore::OpenJob& job) {
@@ -9,18 +7,18 @@ std::shared_ptr<RunningJob> JobBoard::Start(const JobStore::OpenJob& job) {
 }
 
 void JobBoard::Resume() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   for (const JobStore::OpenJob& job : JobStore(store_).Reopen()) Start(job);
 }
 
 void JobBoard::Suspend() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   suspended_ = true;
   for (const auto& [id, job] : running_) job->Suspend();
 }
 
 std::shared_ptr<RunningJob> JobBoard::Submit(const v1::Task& task, const Member& analyst) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (suspended_) Fail<Unreachable>("the coordinator is stopping");
   std::erase_if(running_, [](const auto& entry) { return entry.second->HasEnded(); });
   if (running_.size() >= limits::kOpenJobs)
@@ -29,7 +27,7 @@ std::shared_ptr<RunningJob> JobBoard::Submit(const v1::Task& task, const Member&
 }
 
 std::shared_ptr<RunningJob> JobBoard::Find(const std::string& id, const Member& analyst) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (suspended_) Fail<Unreachable>("the coordinator is stopping");
   const auto found = running_.find(id);
   return found != running_.end() && !found->second->HasEnded() && found->second->IsVisibleTo(analyst) ? found->second
@@ -49,7 +47,7 @@ void JobBoard::Cancel(const std::string& id, const Member& analyst) {
 }
 
 v1::Jobs JobBoard::List(const Member& analyst, uint32_t last) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   v1::Jobs jobs = JobStore(store_).List(analyst, last);
   for (v1::Jobs::Job& job : *jobs.mutable_jobs()) {
     if (job.state() != "open") continue;

@@ -1,6 +1,7 @@
 // The coordinator's jobs, open and ended. Any thread may use it.
 #pragma once
 
+#include "common/base/mutex.h"
 #include "server/jobs/running_job.h"
 
 namespace covey {
@@ -24,14 +25,13 @@ class JobBoard {
  private:
   // Null unless it is open.
   std::shared_ptr<RunningJob> Find(const std::string& id, const Member& analyst);
-  // Needs mutex_.
-  std::shared_ptr<RunningJob> Start(const JobStore::OpenJob& job);
+  std::shared_ptr<RunningJob> Start(const JobStore::OpenJob& job) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
   Hub& hub_;
-  std::mutex mutex_;  // Guards those below.
-  std::map<std::string, std::shared_ptr<RunningJob>> running_;
-  bool suspended_ = false;
+  Mutex mutex_;
+  std::map<std::string, std::shared_ptr<RunningJob>> running_ ABSL_GUARDED_BY(mutex_);
+  bool suspended_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace covey

@@ -1,7 +1,6 @@
 #include "server/jobs/job_store.h"
 
 #include "common/base/clock.h"
-#include "common/base/text.h"
 #include "sql/coordinator.h"
 
 namespace covey {
@@ -24,7 +23,7 @@ std::string TaskInWords(const v1::Task& task) {
 }  // namespace
 
 JobStore::OpenJob JobStore::Add(const v1::Task& task, const Member& analyst) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   Database& database = *store_.database_;
   Transaction transaction(database);
   OpenJob job{std::to_string(database.Integer(statements::kAddJob, Blob{analyst.key})), analyst, task, UnixTime()};
@@ -35,7 +34,7 @@ JobStore::OpenJob JobStore::Add(const v1::Task& task, const Member& analyst) {
 }
 
 std::vector<JobStore::OpenJob> JobStore::Reopen() {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   std::vector<OpenJob> jobs;
   for (Statement row = store_.database_->Query(statements::kOpenRuns); row.Step();) {
     jobs.push_back(
@@ -46,12 +45,12 @@ std::vector<JobStore::OpenJob> JobStore::Reopen() {
 }
 
 void JobStore::CountStart() {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   store_.database_->Run(statements::kCountStart);
 }
 
 void JobStore::SaveFit(const v1::Fit& fit, const v1::Totals& totals) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   Transaction transaction(*store_.database_);
   store_.database_->Run(statements::kSaveFit, fit.id(), Blob{fit.SerializeAsString()},
                         Blob{totals.SerializeAsString()});
@@ -60,12 +59,12 @@ void JobStore::SaveFit(const v1::Fit& fit, const v1::Totals& totals) {
 }
 
 void JobStore::SaveResult(const std::string& id, const v1::Event& result) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   store_.database_->Run(statements::kEndRun, id, "done", UnixTime(), Blob{result.SerializeAsString()});
 }
 
 void JobStore::SaveFailure(const std::string& id, const std::string& error, bool cancelled) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   Transaction transaction(*store_.database_);
   store_.database_->Run(statements::kFailJob, id, error);
   store_.database_->Run(statements::kEndRun, id, cancelled ? "cancelled" : "failed", UnixTime(), nullptr);
@@ -73,7 +72,7 @@ void JobStore::SaveFailure(const std::string& id, const std::string& error, bool
 }
 
 v1::Event JobStore::Outcome(const std::string& id, const Member& analyst) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   Statement row = store_.database_->Query(statements::kOutcome, id, Blob{analyst.key}, analyst.is_admin());
   if (!row.Step()) NoSuchJob(id, analyst);
   if (!row.IsNull(1)) Fail("{}", row.Text(1));
@@ -88,7 +87,7 @@ v1::Event JobStore::Outcome(const std::string& id, const Member& analyst) {
 }
 
 v1::SavedFit JobStore::LoadFit(const std::string& id, const Member& analyst, bool with_totals) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   Statement row = store_.database_->Query(statements::kFit, id, Blob{analyst.key}, analyst.is_admin(), with_totals);
   if (!row.Step()) NoSuchJob(id, analyst);
   v1::SavedFit saved;
@@ -99,7 +98,7 @@ v1::SavedFit JobStore::LoadFit(const std::string& id, const Member& analyst, boo
 }
 
 v1::Jobs JobStore::List(const Member& analyst, uint32_t last) {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   v1::Jobs jobs;
   for (Statement row = store_.database_->Query(statements::kJobs, Blob{analyst.key}, analyst.is_admin(), last);
        row.Step();) {
@@ -117,7 +116,7 @@ v1::Jobs JobStore::List(const Member& analyst, uint32_t last) {
 }
 
 std::map<std::string, JobStore::Total> JobStore::Totals() {
-  const std::lock_guard lock(store_.mutex_);
+  const Lock lock(store_.mutex_);
   std::map<std::string, Total> totals;
   for (Statement row = store_.database_->Query(statements::kJobTotals); row.Step();)
     totals[row.Text(0)] = {row.Real(1), row.Real(2)};

@@ -1,7 +1,7 @@
 // Jobs and their results, in the coordinator's state. An analyst sees their own, and the admin all.
 #pragma once
 
-#include "server/service/store.h"
+#include "server/members/store.h"
 
 namespace covey {
 

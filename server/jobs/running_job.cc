@@ -2,7 +2,6 @@
 
 #include "common/base/process.h"
 #include "common/base/resources.h"
-#include "common/link/channel.h"
 #include "server/jobs/federation.h"
 
 namespace covey {
@@ -42,7 +41,7 @@ void RunningJob::Run(const std::stop_token& stop) {
       LogWarning(not_stored.what());
     }
   }
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   result_ = std::move(result);
   failure_ = failure;
   ended_.notify_all();
@@ -93,7 +92,7 @@ bool RunningJob::WaitUntil(Clock::time_point time, const std::string& reason, co
 void RunningJob::Watch(const Activities& activities, bool waiting) {
   if (stop_.stop_requested()) Fail("suspended");
   store_.Find(job_.analyst.key);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (!activities.empty()) activities_ = activities;
   waiting_ = waiting;
   if (!cancelled_by_.empty()) Fail<Cancelled>("cancelled by {}", cancelled_by_);
@@ -107,12 +106,12 @@ void RunningJob::Watch(const Activities& activities, bool waiting) {
 bool RunningJob::IsVisibleTo(const Member& member) const { return member.key == job_.analyst.key || member.is_admin(); }
 
 bool RunningJob::HasEnded() const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return result_ || failure_;
 }
 
 void RunningJob::Describe(v1::Jobs::Job& job) const {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   job.set_state(waiting_ ? "waiting" : "running");
   job.set_detail(InOneLine(activities_));
   job.set_asked(activities_.size() - activities_.count(""));
@@ -120,8 +119,8 @@ void RunningJob::Describe(v1::Jobs::Job& job) const {
 }
 
 v1::Event RunningJob::Follow(const std::function<void(const std::string&)>& watch) const {
-  std::unique_lock lock(mutex_);
-  while (!ended_.wait_for(lock, kTick, [&] { return result_ || failure_; })) {
+  Lock lock(mutex_);
+  while (!ended_.wait_for(lock, kTick, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return result_ || failure_; })) {
     const std::string line = InOneLine(activities_);
     lock.unlock();
     watch(line);
@@ -132,9 +131,9 @@ v1::Event RunningJob::Follow(const std::function<void(const std::string&)>& watc
 }
 
 void RunningJob::Cancel(const Member& by) {
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   cancelled_by_ = by.name;
-  ended_.wait(lock, [&] { return result_ || failure_; });
+  ended_.wait(lock, [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) { return result_ || failure_; });
   if (result_) Fail("job {0} was done before it could be cancelled; `covey show {0}` prints its result", id());
 }
 

@@ -5,8 +5,9 @@
 #include <condition_variable>
 #include <thread>
 
+#include "common/base/mutex.h"
 #include "server/jobs/job_store.h"
-#include "server/service/hub.h"
+#include "server/members/hub.h"
 
 namespace covey {
 
@@ -40,13 +41,13 @@ class RunningJob {
   const JobStore::OpenJob job_;
   std::stop_token stop_;
 
-  mutable std::mutex mutex_;  // Guards those below.
+  mutable Mutex mutex_;
   mutable std::condition_variable ended_;
-  Activities activities_;
-  bool waiting_ = false;
-  std::string cancelled_by_;
-  std::optional<v1::Event> result_;
-  std::exception_ptr failure_;
+  Activities activities_ ABSL_GUARDED_BY(mutex_);
+  bool waiting_ ABSL_GUARDED_BY(mutex_) = false;
+  std::string cancelled_by_ ABSL_GUARDED_BY(mutex_);
+  std::optional<v1::Event> result_ ABSL_GUARDED_BY(mutex_);
+  std::exception_ptr failure_ ABSL_GUARDED_BY(mutex_);
 
   std::jthread thread_;
 };

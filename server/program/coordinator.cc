@@ -3,6 +3,7 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 
+#include "common/base/clock.h"
 #include "common/base/process.h"
 #include "common/link/channel.h"
 #include "server/api/enrolment.h"

@@ -1,8 +1,9 @@
 // covey-server, the coordinator.
 #include "common/base/program.h"
+#include "common/base/quoting.h"
+#include "server/members/authority.h"
+#include "server/members/backup.h"
 #include "server/program/coordinator.h"
-#include "server/service/authority.h"
-#include "server/service/backup.h"
 
 namespace covey {
 namespace {

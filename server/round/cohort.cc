@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "common/base/error.h"
+#include "common/base/names.h"
+#include "common/base/quoting.h"
 #include "common/model/catalog.h"
 
 namespace covey {
@@ -14,17 +16,25 @@ Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
     Fail("there is no owner {}{}", owner, Suggestion(owner, OwnersIn(catalogs)));
   }
   for (const auto& [owner, catalog] : catalogs) {
-    if (query.owners().empty() || Contains(query.owners(), owner)) Consider(query.model(), owner, catalog);
+    if (!query.owners().empty() && !Contains(query.owners(), owner)) continue;
+    if (catalog.unreadable().empty()) {
+      Consider(query.model(), owner, catalog);
+    } else if (query.quorum() > 0 || query.quorum_share() > 0) {
+      unreadable_.push_back(owner);
+    } else {
+      Fail("at {}: {}; --quorum would go on without it", owner, catalog.unreadable());
+    }
   }
   if (std::ranges::none_of(members_, [&](const auto& member) { return Computes(member.first); })) {
     Fail(
         "no owner shares all of the join's tables{}; an owner shares one with `covey-client share TABLE`, and --pooled "
         "joins tables that lie at different owners",
-        lacking_.empty() ? "" : " (" + Join(Notes(), "; ") + ")");
+        Notes().empty() ? "" : " (" + Join(Notes(), "; ") + ")");
   }
   needed_ = members_.size();
   if (query.quorum() > 0) needed_ = query.quorum();
-  if (query.quorum_share() > 0) needed_ = static_cast<size_t>(std::ceil(query.quorum_share() * Size(members_) - 1e-9));
+  if (query.quorum_share() > 0)
+    needed_ = static_cast<size_t>(std::ceil(query.quorum_share() * (Size(members_) + Size(unreadable_)) - 1e-9));
   if (needed_ > members_.size()) {
     throw Absent(fmt::format("--quorum asks for {} owners, and only {} share these tables", needed_, members_.size()),
                  "ask for fewer, or hold the job with --wait", {});
@@ -32,7 +42,6 @@ Cohort::Cohort(const v1::Query& query, const Catalogs& catalogs)
 }
 
 void Cohort::Consider(const v1::Model& model, const std::string& owner, const v1::Catalog& catalog) {
-  if (!catalog.unreadable().empty()) Fail("at {}: {}", owner, catalog.unreadable());
   const auto entries = Map(model.tables(), [&](const v1::Table& table) { return FindTable(catalog, table.name()); });
   const Indices unpooled = Filter(Iota(Size(entries)), [&](int t) { return !pooled_[t]; });
   const Indices missing = Filter(unpooled, [&](int t) { return entries[t] == nullptr; });
@@ -74,6 +83,8 @@ std::vector<std::string> Cohort::Notes() const {
   auto notes = Map(lacking_, [](const auto& entry) {
     return fmt::format("left out, for not sharing {}: {}", entry.first, Listing(entry.second));
   });
+  if (!unreadable_.empty())
+    notes.push_back("left out, for data or a policy that cannot be read: " + Listing(unreadable_));
   if (!gone_.empty()) notes.push_back("left out, for not answering: " + Listing(gone_));
   return notes;
 }

@@ -29,6 +29,7 @@ class Cohort {
   std::vector<bool> pooled_;
   std::map<std::string, std::vector<bool>> members_;
   std::map<std::string, std::vector<std::string>> lacking_;  // Owners, by a table that they do not share.
+  std::vector<std::string> unreadable_;
   std::vector<std::string> gone_;
   size_t needed_ = 0;
 };

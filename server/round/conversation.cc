@@ -1,6 +1,7 @@
 #include "server/round/conversation.h"
 
 #include "common/base/error.h"
+#include "common/base/quoting.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 

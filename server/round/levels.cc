@@ -3,7 +3,6 @@
 #include <set>
 
 #include "common/base/limits.h"
-#include "common/base/text.h"
 #include "common/model/value.h"
 
 namespace covey {

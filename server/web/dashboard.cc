@@ -3,7 +3,6 @@
 #include <httplib.h>
 
 #include "common/base/process.h"
-#include "common/link/channel.h"
 #include "common/tls/secrets.h"
 #include "server/web/page.h"
 
@@ -90,7 +89,7 @@ void Dashboard::AddRoutes() {
 std::string Dashboard::LogIn(const Member& analyst) {
   if (!address_) Fail("the dashboard is off; restart covey-server without `--dashboard off`");
   const std::string key = Hex(RandomBytes(24));
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::erase_if(logins_, [](const auto& entry) { return entry.second.expires < Clock::now(); });
   logins_[Sha256("Bearer " + key)] = {analyst.key, Clock::now() + limits::kLogin};
   return fmt::format("http://{}/#key={}",
@@ -98,7 +97,7 @@ std::string Dashboard::LogIn(const Member& analyst) {
 }
 
 Member Dashboard::ViewerOf(const std::string& authorization) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto login = logins_.find(Sha256(authorization));
   if (login == logins_.end() || login->second.expires < Clock::now())
     Fail<NotAccepted>("Run `covey dashboard`, and open the link that it prints.");

@@ -4,6 +4,7 @@
 // cookie would also go to every other port of the same host.
 #pragma once
 
+#include "common/base/mutex.h"
 #include "common/link/address.h"
 #include "server/web/views.h"
 
@@ -34,8 +35,8 @@ class Dashboard {
 
   Sources sources_;
   std::optional<Address> address_;
-  std::mutex mutex_;
-  std::map<std::string, Login> logins_;  // By the hash of their keys; under mutex_.
+  Mutex mutex_;
+  std::map<std::string, Login> logins_ ABSL_GUARDED_BY(mutex_);  // By the hash of their keys.
   std::unique_ptr<httplib::Server> server_;
   std::jthread thread_;
 };

@@ -1,6 +1,7 @@
 // Owners and jobs as JSON, for `--json` and for the dashboard.
 #pragma once
 
+#include "common/base/clock.h"
 #include "common/base/json.h"
 #include "common/base/text.h"
 #include "covey/v1/analyst.pb.h"

@@ -6,6 +6,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "common/bandit/report.h"
+#include "common/base/clock.h"
 #include "common/base/resources.h"
 #include "common/tls/certificates.h"
 #include "server/web/listings.h"

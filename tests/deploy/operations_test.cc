@@ -2,6 +2,7 @@
 #include <csignal>
 #include <sstream>
 
+#include "common/base/quoting.h"
 #include "tests/support/fleet.h"
 
 namespace covey {

@@ -91,9 +91,10 @@ TEST_F(FederationTest, FailedEnrolmentsAreLimitedAndGoodOnesPass) {
   const v1::Token good = ParseToken(Ok("covey invite till --uses 30"));
   v1::Token bad = good;
   bad.set_secret("guess");
-  const auto enrol = [](const v1::Token& token) {
+  const auto enrol = [this](const v1::Token& token) {
     Profile profile = ProfileFor(token);
-    return ErrorOf([&] { covey::Enrol(token, profile); });
+    std::filesystem::remove(At("key"));
+    return ErrorOf([&] { covey::Enrol(token, profile, At("key")); });
   };
   EXPECT_THAT(enrol(bad), HasSubstr("unknown"));
   for (int device = 0; device < 30; ++device) {

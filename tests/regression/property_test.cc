@@ -1,6 +1,7 @@
 // Random schemas, joins, formulas and data, held against the flat join. --gtest_random_seed=N draws others.
 #include <random>
 
+#include "common/base/quoting.h"
 #include "common/model/model.h"
 #include "tests/support/flat_fit.h"
 #include "tests/support/workbench.h"

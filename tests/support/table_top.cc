@@ -3,7 +3,7 @@
 #include "client/data/schema.h"
 #include "client/policy/sharing.h"
 #include "common/model/catalog.h"
-#include "server/service/authority.h"
+#include "server/members/authority.h"
 #include "server/solve/fit.h"
 
 namespace covey {

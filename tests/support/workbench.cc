@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "common/base/quoting.h"
+
 namespace covey {
 namespace {
 

@@ -2,7 +2,7 @@
 #include <csignal>
 
 #include "common/base/settings.h"
-#include "server/service/authority.h"
+#include "server/members/authority.h"
 #include "tests/support/live_federation.h"
 
 namespace covey {

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 #include <thread>
 
 #include "common/base/clock.h"
+#include "common/base/mutex.h"
 #include "common/link/frames.h"
 #include "covey/v1/owner.grpc.pb.h"
-#include "server/service/store.h"
+#include "server/members/store.h"
 
 namespace covey {
 
@@ -61,15 +61,14 @@ class Streams {
   void Read(const Pointer& stream);
   void OnFrame(const Pointer& stream);
   void Close(const Pointer& stream, const grpc::Status& status);
-  // Needs mutex_.
-  void Write(const Pointer& stream);
+  void Write(const Pointer& stream) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
   Events events_;
   v1::Owner::AsyncService service_;
   std::unique_ptr<grpc::ServerCompletionQueue> queue_;
-  std::mutex mutex_;
-  bool closing_ = false;  // Under mutex_.
+  Mutex mutex_;
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::jthread thread_;
 };
 

@@ -4,10 +4,11 @@
 #include <condition_variable>
 #include <set>
 
+#include "common/base/mutex.h"
 #include "common/base/rate_limit.h"
 #include "server/analysis/analysis.h"
+#include "server/members/streams.h"
 #include "server/round/attendance.h"
-#include "server/service/streams.h"
 
 namespace covey {
 
@@ -76,21 +77,20 @@ class Hub {
   void RefuseIfClone(const Streams::Pointer& stream, const std::string& instance);
   void OnClosed(const Streams::Pointer& stream);
   Replies Ask(const Caller& caller, const Requests& requests, Attendance& attendance);
-  // These need mutex_.
-  void End(const std::string& job, const std::vector<std::string>& owners);
+  void End(const std::string& job, const std::vector<std::string>& owners) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void SendAll(const Caller& caller, const Requests& requests, Attendance& attendance, uint64_t sequence,
-               Waiting& waiting);
+               Waiting& waiting) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   Store& store_;
   Events events_;
   const Clock::time_point started_ = Clock::now();
   std::atomic<uint64_t> arrivals_ = 0;
 
-  std::mutex mutex_;  // Guards those below.
-  std::map<std::string, Seat> seats_;
-  std::map<std::string, Clock::time_point> lost_at_;
-  uint64_t last_sequence_ = 0;
-  std::map<uint64_t, Waiting*> exchanges_;  // By sequence number.
+  Mutex mutex_;
+  std::map<std::string, Seat> seats_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, Clock::time_point> lost_at_ ABSL_GUARDED_BY(mutex_);
+  uint64_t last_sequence_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::map<uint64_t, Waiting*> exchanges_ ABSL_GUARDED_BY(mutex_);  // By sequence number.
 
   Streams streams_;
 };

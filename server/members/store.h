@@ -1,9 +1,9 @@
 // The coordinator's state, and its members and invitations. Any thread may use it.
 #pragma once
 
-#include <mutex>
 #include <optional>
 
+#include "common/base/mutex.h"
 #include "common/sqlite/database.h"
 #include "common/tls/certificates.h"
 #include "covey/v1/analyst.pb.h"
@@ -52,8 +52,8 @@ class Store {
  private:
   friend class JobStore;  // A state file has one writing connection.
 
-  std::mutex mutex_;
-  std::unique_ptr<Database> database_;  // Under mutex_.
+  Mutex mutex_;
+  std::unique_ptr<Database> database_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace covey

@@ -1,10 +1,8 @@
-#include "server/service/authority.h"
-
-#include <grpcpp/grpcpp.h>
+#include "server/members/authority.h"
 
 #include "common/base/ranges.h"
 #include "common/base/settings.h"
-#include "common/link/channel.h"
+#include "common/link/profile.h"
 
 namespace covey {
 namespace {
@@ -69,16 +67,6 @@ Certificate Authority::Certify(const Member& member, const Key& key) const {
 Certificate Authority::CertifyCoordinator(const Key& key) const {
   const auto hosts = Map(addresses_, [](const std::string& address) { return Address::Parse(address).host; });
   return Certificate::Issue({hosts[0], role::kCoordinator, kAuthorityLifetime, hosts}, key, &certificate_, key_);
-}
-
-Member Authenticate(const grpc::ServerContext& context, Store& store, std::initializer_list<std::string_view> roles) {
-  const auto pems = context.auth_context()->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME);
-  if (pems.empty()) Fail<NotAccepted>("this call needs a certificate; enrol with a token from `covey invite`");
-  Member member = store.Find(Certificate::FromPem({pems[0].data(), pems[0].size()}).key().Fingerprint());
-  if (!Contains(roles, member.role)) {
-    Fail<NotAccepted>("{} is an {}, and this needs an {}'s profile", member.name, member.role, *roles.begin());
-  }
-  return member;
 }
 
 }  // namespace covey

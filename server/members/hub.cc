@@ -1,7 +1,8 @@
-#include "server/service/hub.h"
+#include "server/members/hub.h"
+
+#include <absl/cleanup/cleanup.h>
 
 #include "common/base/process.h"
-#include "common/link/channel.h"
 
 namespace covey {
 namespace {
@@ -31,13 +32,13 @@ void Hub::Start(Events events) {
 
 void Hub::Stop() {
   streams_.Stop();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   seats_.clear();
   for (const auto& [sequence, waiting] : exchanges_) waiting->unanswered.clear();
 }
 
 size_t Hub::LongestMessage(const Streams::Pointer& stream) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const auto seat = seats_.find(stream->owner().name);
   const bool may_be_long = seat != seats_.end() && seat->second.stream == stream && !seat->second.long_answers.empty();
   return may_be_long ? limits::kMessageBytes : limits::kBriefBytes;
@@ -45,7 +46,7 @@ size_t Hub::LongestMessage(const Streams::Pointer& stream) {
 
 void Hub::OnMessage(const Streams::Pointer& stream, v1::Reply reply) {
   const std::string& name = stream->owner().name;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const auto seat = seats_.find(name);
   if (seat == seats_.end() || seat->second.stream != stream) {
     lock.unlock();
@@ -74,7 +75,7 @@ void Hub::OnMessage(const Streams::Pointer& stream, v1::Reply reply) {
 // away for a moment, while the old stream is asked for a sign of life.
 void Hub::RefuseIfClone(const Streams::Pointer& stream, const std::string& instance) {
   const std::string& name = stream->owner().name;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const auto found = seats_.find(name);
   if (found == seats_.end() || found->second.instance == instance ||
       found->second.stream->owner().key != stream->owner().key)
@@ -104,7 +105,7 @@ void Hub::OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello)
   const std::string& name = stream->owner().name;
   RefuseIfClone(stream, hello.instance());
   store_.Greet(stream->owner(), hello);
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   // Under the lock, so that a revocation either is seen here or finds the stream.
   store_.Find(stream->owner().key);
   const Seat old = std::exchange(
@@ -118,7 +119,7 @@ void Hub::OnHello(const Streams::Pointer& stream, const v1::Reply::Hello& hello)
 
 void Hub::OnClosed(const Streams::Pointer& stream) {
   const std::string& name = stream->owner().name;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   for (const auto& [sequence, waiting] : exchanges_) {
     if (waiting->unanswered.erase(stream) > 0) waiting->changed.notify_one();
   }
@@ -132,12 +133,12 @@ void Hub::OnClosed(const Streams::Pointer& stream) {
 }
 
 bool Hub::IsOnline(const std::string& owner) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return seats_.contains(owner);
 }
 
 std::vector<std::string> Hub::Online() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   return OwnersIn(seats_);
 }
 
@@ -152,7 +153,7 @@ v1::Members Hub::Members() {
 
 // A daemon dials at once when its link breaks, and then at least every ten seconds.
 Clock::time_point Hub::ExpectedBy(const std::vector<std::string>& owners) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Clock::time_point latest;
   for (const std::string& owner : owners)
     latest = std::max(latest, lost_at_.contains(owner) ? lost_at_[owner] + 5s : started_ + 12s);
@@ -160,7 +161,7 @@ Clock::time_point Hub::ExpectedBy(const std::vector<std::string>& owners) {
 }
 
 void Hub::Disconnect(const std::string& owner) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (const auto seat = seats_.extract(owner)) seat.mapped().stream->Cancel();
 }
 
@@ -178,7 +179,7 @@ void Hub::End(const std::string& job, const std::vector<std::string>& owners) {
 Exchange Hub::Open(Caller caller) {
   const std::shared_ptr<Attendance> attendance(new Attendance, [this, job = caller.job](const Attendance* ended) {
     const std::unique_ptr<const Attendance> owned(ended);
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     End(job, ended->owners());
   });
   return [this, attendance, caller = std::move(caller)](const Requests& requests) {
@@ -213,13 +214,13 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests) {
 
 Replies Hub::Ask(const Caller& caller, const Requests& requests, Attendance& attendance) {
   Waiting waiting;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   const uint64_t sequence = ++last_sequence_;
   exchanges_[sequence] = &waiting;
-  const std::shared_ptr<void> forget(nullptr, [&](void*) {
+  const absl::Cleanup forget = [&]() ABSL_NO_THREAD_SAFETY_ANALYSIS {
     if (!lock.owns_lock()) lock.lock();
     exchanges_.erase(sequence);
-  });
+  };
   SendAll(caller, requests, attendance, sequence, waiting);
 
   const auto start = Clock::now();

@@ -1,8 +1,7 @@
-#include "client/job/home.h"
+#include "client/data/home.h"
 
 #include "client/data/schema.h"
 #include "client/policy/policy.h"
-#include "common/link/channel.h"
 #include "common/tls/secrets.h"
 
 namespace covey {

@@ -1,11 +1,10 @@
-#include "server/service/store.h"
+#include "server/members/store.h"
 
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/process.h"
 #include "common/base/ranges.h"
-#include "common/base/text.h"
-#include "common/link/channel.h"
 #include "common/tls/certificates.h"
 #include "common/tls/secrets.h"
 #include "sql/coordinator.h"
@@ -17,12 +16,12 @@ namespace statements = sql::coordinator;
 Store::Store(const Path& file) : database_(OpenState(file, std::array{statements::kVersion1, statements::kVersion2})) {}
 
 void Store::Add(const Member& member) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   database_->Run(statements::kAddMember, Blob{member.key}, member.name, member.role, nullptr);
 }
 
 Member Store::Find(const std::string& key) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Statement row = database_->Query(statements::kMemberByKey, Blob{key});
   if (!row.Step()) Fail<NotAccepted>("the coordinator does not know this key; ask its admin for an invitation");
   if (row.Integer(2) != 0) Fail<NotAccepted>("{} has been revoked; ask the admin for a new invitation", row.Text(0));
@@ -30,7 +29,7 @@ Member Store::Find(const std::string& key) {
 }
 
 v1::Members Store::Members() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   v1::Members members;
   for (Statement row = database_->Query(statements::kMembers); row.Step();) {
     v1::Members::Member& member = *members.add_members();
@@ -47,14 +46,14 @@ v1::Members Store::Members() {
 }
 
 std::vector<std::string> Store::Owners() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::vector<std::string> names;
   for (Statement row = database_->Query(statements::kOwners); row.Step();) names.push_back(row.Text(0));
   return names;
 }
 
 void Store::Revoke(const std::string& name) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Transaction transaction(*database_);
   if (database_->Run(statements::kRevoke, name) + database_->Run(statements::kWithdrawInvitations, name) == 0) {
     Fail("no owner, analyst or open invitation is named {}; `covey owners` and `covey analysts` list them", name);
@@ -63,7 +62,7 @@ void Store::Revoke(const std::string& name) {
 }
 
 void Store::Seen(const std::string& name, const std::string& version) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   database_->Run(statements::kSeen, name, version);
   transaction.Commit();
@@ -72,7 +71,7 @@ void Store::Seen(const std::string& name, const std::string& version) {
 void Store::Greet(const Member& owner, const v1::Reply::Hello& hello) {
   // A revoked key is not to overwrite what a new member of its name has said.
   const std::string name = Find(owner.key).name;
-  std::unique_lock lock(mutex_);
+  Lock lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   Statement row = database_->Query(statements::kMemberByName, name);
   const auto kept = static_cast<uint64_t>(row.Step() ? row.Integer(2) : 0);
@@ -91,7 +90,7 @@ void Store::Greet(const Member& owner, const v1::Reply::Hello& hello) {
 
 void Store::Warn(const std::string& name, const std::string& warning) {
   LogWarning(name + ": " + warning);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   database_->Run(statements::kWarn, name,
                  fmt::format("{} UTC: {}", Timestamp(static_cast<int64_t>(UnixTime())), warning));
 }
@@ -104,7 +103,7 @@ std::string Store::Invite(const v1::Invitation& invitation) {
   ExpectOfPeer(invitation.seconds() > 0 &&
                    Contains(std::array{role::kOwner, role::kAnalyst, role::kApplication}, invitation.role()),
                "a malformed invitation");
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   std::string replaced;
   if (invitation.replace()) {
     Statement row = database_->Query(statements::kMemberByName, invitation.name());
@@ -123,7 +122,7 @@ std::string Store::Invite(const v1::Invitation& invitation) {
 }
 
 bool Store::IsInvited(const std::string& secret) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Statement row = database_->Query(statements::kInvitation, Blob{Sha256(secret)});
   return row.Step() && row.Integer(3) < row.Integer(2) && row.Real(4) >= UnixTime();
 }
@@ -131,7 +130,7 @@ bool Store::IsInvited(const std::string& secret) {
 Member Store::Enrol(const std::string& secret, const std::string& key, const std::string& name) {
   constexpr const char* kAskAgain = "ask the admin for a new one from `covey invite`";
   const std::string hash = Sha256(secret);
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Transaction transaction(*database_);
   Statement row = database_->Query(statements::kInvitation, Blob{hash});
   if (!row.Step()) Fail<NotAccepted>("this token is unknown, or was withdrawn; {}", kAskAgain);
@@ -144,7 +143,9 @@ Member Store::Enrol(const std::string& secret, const std::string& key, const std
     Fail<NotAccepted>("this token expired at {} UTC; {}", Timestamp(row.Integer(4)), kAskAgain);
   }
   Member member{key, row.Text(0), row.Text(1)};
-  const auto is_taken = [&] { return database_->Integer(statements::kNameIsTaken, member.name) != 0; };
+  const auto is_taken = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
+    return database_->Integer(statements::kNameIsTaken, member.name) != 0;
+  };
   const std::string replaced = row.Text(5);
   database_->Run(statements::kRetire, Blob{replaced});
   if (!name.empty() && (row.Integer(2) > 1 || name != member.name)) {
@@ -165,20 +166,21 @@ Member Store::Enrol(const std::string& secret, const std::string& key, const std
   if (is_taken()) Fail<NotAccepted>("another member has taken this token's name, {}; {}", member.name, kAskAgain);
   row.Reset();
   database_->Run(statements::kAddMember, Blob{key}, member.name, member.role, Blob{replaced});
+  if (!replaced.empty()) database_->Run(statements::kPassOnJobs, Blob{replaced}, Blob{key});
   database_->Run(statements::kUseInvitation, Blob{hash});
   transaction.Commit();
   return member;
 }
 
 void Store::SetCatalog(const std::string& owner, const v1::Catalog& catalog) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Transaction transaction(*database_, Durability::kCrash);
   database_->Run(statements::kSetCatalog, owner, Blob{catalog.SerializeAsString()});
   transaction.Commit();
 }
 
 Catalogs Store::LastCatalogs() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   Catalogs catalogs;
   for (Statement row = database_->Query(statements::kCatalogs); row.Step();)
     catalogs[row.Text(0)].ParseFromString(row.Text(1));
@@ -186,7 +188,7 @@ Catalogs Store::LastCatalogs() {
 }
 
 std::optional<int64_t> Store::TakeBackupMark() {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   const int64_t made = database_->Integer(statements::kBackupTime);
   if (made == 0) return std::nullopt;
   database_->Run(statements::kClearBackup);

@@ -1,10 +1,10 @@
-#include "server/service/streams.h"
+#include "server/members/streams.h"
 
 #include <grpcpp/grpcpp.h>
 
 #include "common/base/process.h"
 #include "common/link/status.h"
-#include "server/service/authority.h"
+#include "server/members/authenticate.h"
 
 namespace covey {
 namespace {
@@ -23,8 +23,7 @@ Streams::Streams(Store& store, grpc::ServerBuilder& builder, Events events)
     void* tag = nullptr;
     for (bool ok = false; queue_->Next(&tag, &ok);) {
       // Whoever started the operation has then finished with the stream.
-      mutex_.lock();
-      mutex_.unlock();
+      Lock(mutex_).unlock();
       (*std::unique_ptr<Completion>(static_cast<Completion*>(tag)))(ok);
     }
   });
@@ -32,7 +31,7 @@ Streams::Streams(Store& store, grpc::ServerBuilder& builder, Events events)
 
 void Streams::Stop() {
   {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (std::exchange(closing_, true)) return;
     queue_->Shutdown();
   }
@@ -41,7 +40,7 @@ void Streams::Stop() {
 
 void Streams::Accept() {
   const auto stream = std::make_shared<Stream>();
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (closing_) return;
   service_.RequestLink(&stream->context_, &stream->link_, queue_.get(), queue_.get(), Then([this, stream](bool ok) {
     if (ok) OnAccepted(stream);
@@ -56,7 +55,7 @@ void Streams::OnAccepted(const Pointer& stream) {
 }
 
 void Streams::Read(const Pointer& stream) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (closing_) return;
   stream->link_.Read(&stream->incoming_,
                      Then([this, stream](bool ok) { ok ? OnFrame(stream) : Close(stream, grpc::Status::CANCELLED); }));
@@ -78,14 +77,14 @@ void Streams::Close(const Pointer& stream, const grpc::Status& status) {
   stream->reader_ = {};
   const grpc::Status noted = StatusOf([&] { events_.closed(stream); });
   if (!noted.ok()) LogWarning(noted.error_message());
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   // Only a stream that has not been welcomed is told why, since a status would have to wait for any write.
   if (closing_ || stream->has_written_) return stream->Cancel();
   stream->link_.Finish(status, Then([stream](bool) {}));
 }
 
 void Streams::Send(const Pointer& stream, const Frames& frames) {
-  const std::lock_guard lock(mutex_);
+  const Lock lock(mutex_);
   if (stream->outbox_.size() > limits::kUnsentFrames) return stream->Cancel();
   const bool was_idle = stream->outbox_.empty();
   for (const v1::Frame& frame : *frames) stream->outbox_.emplace_back(frames, &frame);
@@ -96,7 +95,7 @@ void Streams::Send(const Pointer& stream, const Frames& frames) {
 void Streams::Write(const Pointer& stream) {
   if (closing_ || stream->outbox_.empty()) return;
   stream->link_.Write(*stream->outbox_.front(), Then([this, stream](bool ok) {
-    const std::lock_guard lock(mutex_);
+    const Lock lock(mutex_);
     if (!ok) return;
     if (!stream->outbox_.front()->last()) stream->last_heard_ = Clock::now();
     stream->outbox_.pop_front();

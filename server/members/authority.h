@@ -4,11 +4,7 @@
 #include "common/base/files.h"
 #include "common/link/address.h"
 #include "common/tls/certificates.h"
-#include "server/service/store.h"
-
-namespace grpc {
-class ServerContext;
-}
+#include "server/members/store.h"
 
 namespace covey {
 
@@ -38,8 +34,5 @@ class Authority {
   Certificate certificate_;
   Key key_;
 };
-
-// The member whose certificate a call carries. The store, not the certificate, says what it may do.
-Member Authenticate(const grpc::ServerContext& context, Store& store, std::initializer_list<std::string_view> roles);
 
 }  // namespace covey

@@ -1,6 +1,6 @@
-#include "server/service/backup.h"
+#include "server/members/backup.h"
 
-#include "server/service/authority.h"
+#include "server/members/authority.h"
 #include "sql/coordinator.h"
 
 namespace covey {
