@@ -26,19 +26,21 @@ Identity::Identity(const Profile& profile)
     : name_(profile.name),
       certificate_(Certificate::FromPem(profile.certificate).Der()),
       key_(Key::FromPem(profile.key)),
-      authority_(Certificate::FromPem(profile.authority).key()) {}
+      authority_(Certificate::FromPem(profile.authority).key()),
+      others_(key_) {}
 
 bool Identity::SignedBy(const std::string& owner, const std::string& certificate, std::string_view message,
                         std::string_view signature) const {
   const Lock lock(mutex_);
   auto known = checked_.find(owner);
   if (known == checked_.end() || known->second.first != certificate) {
-    const std::optional<Key> key = authority_.KeyOf(certificate, owner, role::kOwner);
-    if (!key) return false;
+    const std::optional<std::string> point = authority_.PointIn(certificate, owner, role::kOwner);
+    if (!point) return false;
     if (checked_.size() >= 1024) checked_.clear();
-    known = checked_.insert_or_assign(owner, std::pair(certificate, Verifier(*key))).first;
+    known = checked_.insert_or_assign(owner, std::pair(certificate, *point)).first;
   }
-  return known->second.second.Signed(message, signature);
+  others_.Use(known->second.second);
+  return others_.Signed(message, signature);
 }
 
 Masker::Masker(std::shared_ptr<const Identity> identity, Contribution contribution, Randomness random)
@@ -120,11 +122,11 @@ v1::Parcels Masker::Share(const v1::SumRequest::Share& request) {
       continue;
     }
     Insist(request.neighbours().contains(owner), "a neighbour's keys were withheld");
-    neighbour.keys = request.neighbours().at(owner);
-    Insist(identity_->SignedBy(roster[owner], neighbour.keys.certificate(), Statement(neighbour.keys),
-                               neighbour.keys.signature()),
+    const v1::RoundKeys& keys = request.neighbours().at(owner);
+    Insist(identity_->SignedBy(roster[owner], keys.certificate(), Statement(keys), keys.signature()),
            "a neighbour did not sign these keys for this round and this job");
-    neighbour.channel = channel_key_->SharedWith(neighbour.keys.channel());
+    neighbour.channel = channel_key_->SharedWith(keys.channel());
+    neighbour.mask_keys = {keys.masks(kCountsPart), keys.masks(kSumsPart)};
     AddParcel(sealed, owner, Seal(ChannelKey(place_, owner, "share"), shares[holder++]));
   }
   return sealed;
@@ -145,7 +147,7 @@ v1::Upload Masker::Upload(const v1::Parcels& shares) {
     std::vector<Fixed> values = std::move(contribution_.parts[part]);
     AddMask(values, Slice(secrets_, part, /*key=*/false), Sign::kPlus);
     for (const auto& [owner, neighbour] : circle_) {
-      if (owner != place_) AddEdgeMask(values, mask_keys_[part], neighbour.keys.masks(part), place_, owner);
+      if (owner != place_) AddEdgeMask(values, mask_keys_[part], neighbour.mask_keys[part], place_, owner);
     }
     *(part == kCountsPart ? upload.mutable_counts() : upload.mutable_sums()) = ToBytes(values);
   }

@@ -26,8 +26,9 @@ class Identity {
   Key key_;
   mutable Mutex mutex_;
   Verifier authority_ ABSL_GUARDED_BY(mutex_);
-  // Each owner's certificate, and the key in it.
-  mutable std::map<std::string, std::pair<std::string, Verifier>> checked_ ABSL_GUARDED_BY(mutex_);
+  mutable Verifier others_ ABSL_GUARDED_BY(mutex_);
+  // Each owner's certificate, and the public point in it.
+  mutable std::map<std::string, std::pair<std::string, std::string>> checked_ ABSL_GUARDED_BY(mutex_);
 };
 
 struct Contribution {
@@ -50,7 +51,7 @@ class Masker {
 
  private:
   struct Neighbour {
-    v1::RoundKeys keys;
+    std::array<std::string, kParts> mask_keys;
     std::string channel;  // The secret that the two of them share.
     std::string share;    // Of its secrets; empty if it dropped out before sharing them.
   };

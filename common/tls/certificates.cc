@@ -98,8 +98,15 @@ std::string Key::Sign(std::string_view message) const {
 }
 
 Verifier::Verifier(const Key& key)
-    : key_(key), context_(Own(EVP_PKEY_CTX_new(key.key_.get(), nullptr), EVP_PKEY_CTX_free, "check a signature")) {
+    : key_(EVP_PKEY_dup(key.key_.get())),
+      context_(Own(EVP_PKEY_CTX_new(key_.key_.get(), nullptr), EVP_PKEY_CTX_free, "check a signature")) {
   Check(EVP_PKEY_verify_init(context_.get()) == 1, "check a signature");
+}
+
+void Verifier::Use(std::string_view point) {
+  Check(EVP_PKEY_set1_encoded_public_key(key_.key_.get(), In(point), point.size()) == 1 &&
+            EVP_PKEY_verify_init(context_.get()) == 1,
+        "read a key");
 }
 
 bool Verifier::Signed(std::string_view message, std::string_view signature) const {
@@ -109,7 +116,7 @@ bool Verifier::Signed(std::string_view message, std::string_view signature) cons
 
 // OpenSSL 3.0 looks through all its decoders for each key that it parses, which takes several times as long as checking
 // the signature, and an owner meets 32 certificates in a round. So these are parsed where there are no decoders.
-std::optional<Key> Verifier::KeyOf(std::string_view der, std::string_view name, std::string_view role) const {
+std::optional<std::string> Verifier::PointIn(std::string_view der, std::string_view name, std::string_view role) const {
   static OSSL_LIB_CTX* const kBare = [] {
     OSSL_LIB_CTX* context = OSSL_LIB_CTX_new();
     OSSL_PROVIDER_load(context, "null");
@@ -120,11 +127,7 @@ std::optional<Key> Verifier::KeyOf(std::string_view der, std::string_view name, 
   const Certificate member(d2i_X509(&parsed, &bytes, std::ssize(der)));
   if (member.name() != name || member.role() != role || !member.IssuedBy(*this)) return std::nullopt;
   const ASN1_BIT_STRING* point = X509_get0_pubkey_bitstr(member.certificate_.get());
-  Key its_key(EVP_PKEY_new());
-  Check(EVP_PKEY_copy_parameters(its_key.key_.get(), key_.key_.get()) == 1 &&
-            EVP_PKEY_set1_encoded_public_key(its_key.key_.get(), point->data, point->length) == 1,
-        "read a key");
-  return its_key;
+  return std::string(reinterpret_cast<const char*>(point->data), point->length);
 }
 
 Certificate::Certificate(X509* certificate) : certificate_(Own(certificate, X509_free, "read a certificate")) {}

@@ -46,14 +46,16 @@ class Key {
   std::shared_ptr<evp_pkey_st> key_;
 };
 
-// Checks one key's signatures, for one thread at a time.
+// Checks signatures, for one thread at a time.
 class Verifier {
  public:
   explicit Verifier(const Key& key);
 
+  // Turns to another key on the same curve, which takes far less than making a verifier.
+  void Use(std::string_view point);
   bool Signed(std::string_view message, std::string_view signature) const;
-  // For an authority's key: the key in a certificate, if it issued that to this name and role.
-  std::optional<Key> KeyOf(std::string_view der, std::string_view name, std::string_view role) const;
+  // For an authority's key: the public point in a certificate, if it issued that to this name and role.
+  std::optional<std::string> PointIn(std::string_view der, std::string_view name, std::string_view role) const;
 
  private:
   Key key_;

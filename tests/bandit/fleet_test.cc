@@ -118,6 +118,8 @@ TEST_F(Fleet, ABanditWaitsForApproval) {
   Ok(std::string(kCreateGlobal) + " --like a.db");
   Ok("covey-client approve 1 --dir c");
   EXPECT_EQ(OkJson("covey bandit choose shop")["left_out"], (Json{"a", "b"}));
+  Ok("covey-client approve 1 --dir a; covey-client deny 1 --dir c");
+  EXPECT_EQ(OkJson("covey bandit choose shop")["left_out"], (Json{"b", "c"}));
 }
 
 TEST_F(Fleet, APriorIsTheFitCountedAsAHundredPulls) {
@@ -132,6 +134,33 @@ TEST_F(Fleet, APriorIsTheFitCountedAsAHundredPulls) {
   EXPECT_THAT(Refusal("covey bandit create other '~ k' --arms t --id secret --reward value --mode local --prior " +
                       fit["id"].get<std::string>()),
               HasSubstr("has no number k"));
+}
+
+TEST_F(Fleet, ADeviceThatHasLeftABanditAsksForNoSync) {
+  Ok("covey bandit create shop '~ x' --arms t --id k --reward value --mode local --sync-every 1h");
+  FederationTest::SetPolicy("a", "bandits=none");
+  PlayAt("a", 20);
+  PlayAt("b", 20);
+  const auto has_asked = [&](const std::string& owner) {
+    return Ok("covey-client audit --dir " + owner).find("asked for a sync") != std::string::npos;
+  };
+  EXPECT_TRUE(Eventually([&] { return has_asked("b"); }));
+  EXPECT_FALSE(has_asked("a"));
+}
+
+TEST_F(Fleet, ABanditThatIsMadeAnewHasItsOwnTimer) {
+  OpenEverySync();
+  Ok("covey bandit create shop '~ x' --arms t --id k --reward value --mode local --sync-every 9d; covey bandit delete "
+     "shop");
+  Ok(std::string(kCreateLocal) + " --sync-threshold 1e9");
+  ExpectSynced(3, PlayAt("a", 3));
+}
+
+TEST_F(Fleet, LevelsComeFromTheArmsThatPassTheFilter) {
+  SetPolicy("filter_on=t.k");
+  const Json theta = OkJson(std::string(kCreateLocal) + " --where 'k % 3 > 0'")["theta"];
+  EXPECT_TRUE(theta.contains("g[b]"));
+  EXPECT_FALSE(theta.contains("g[a]"));
 }
 
 }  // namespace

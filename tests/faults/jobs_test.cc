@@ -52,5 +52,21 @@ TEST_F(TwoOwners, ALongScanHoldsUpNoOtherJobAndNoDecision) {
   EXPECT_FALSE(endless->Poll());
 }
 
+TEST_F(Fleet, AnOwnerWhoseFileIsGoneBlocksNoQuorumAndShowsNoPath) {
+  Ok("rm c.db");
+  EXPECT_THAT(Refusal(kFit), AllOf(HasSubstr("at c: "), Not(HasSubstr(At("").string()))));
+  for (const std::string job : {kFit, "covey summary x --from t"})
+    EXPECT_THAT(Ok(job + " --quorum 2 2>&1"), HasSubstr("cannot be read: c"));
+  EXPECT_THAT(Refusal(std::string(kFit) + " --quorum 100%"), HasSubstr("asks for 3 owners"));
+}
+
+TEST_F(TwoOwners, AnAnalystKeepsItsResultsWithANewKey) {
+  Ok("covey login $(covey invite ana --analyst) --profile old.toml");
+  SetPolicy("a b", "analysts=Ana");
+  const Json fit = OkJson(std::string(kFit) + " --profile old.toml");
+  EXPECT_EQ(OkJson("covey login $(covey invite ana --analyst --replace) --profile new.toml")["name"], "ana");
+  EXPECT_EQ(OkJson("covey show --profile new.toml " + fit["id"].get<std::string>())["terms"], fit["terms"]);
+}
+
 }  // namespace
 }  // namespace covey

@@ -108,5 +108,16 @@ TEST_F(Fleet, ABackupFromBetweenTwoFreezesCountsNothingTwice) {
   ExpectSynced(6, total + PlayAt("a", 1));
 }
 
+TEST_F(Fleet, OtherLevelsAfterARestoreAreNotTakenForTheLostOnes) {
+  OpenEverySync();
+  Ok(std::string(kCreateLocal) + "; covey-server backup --dir hub copy; covey bandit update shop --levels g=y");
+  Stop("hub", SIGKILL);
+  Ok("rm -r hub; mv copy hub");
+  StartCoordinator();
+  Ok(kFit);
+  EXPECT_THAT(Ok("covey bandit update shop --levels g=z"), HasSubstr("restored from before"));
+  EXPECT_TRUE(OkJson("covey-client bandit show shop --dir a")["theta"].contains("g[y]"));
+}
+
 }  // namespace
 }  // namespace covey

@@ -1,6 +1,7 @@
 // Each key of the policy, as the owners enforce it.
 #include "client/data/snapshot.h"
 #include "client/policy/sharing.h"
+#include "common/model/counts.h"
 #include "tests/support/live_federation.h"
 #include "tests/support/table_top.h"
 
@@ -87,6 +88,14 @@ TEST_F(Policies, CellsOfInteractionsWithFlagsAreLevels) {
   EXPECT_THAT(Problem({"y ~ x:z:k", "t JOIN d USING (k)"}), HasSubstr("fewer than 3 rows"));
   EXPECT_THAT(Problem({"I(z*d.k) ~ g", "t JOIN d USING (k)"}), HasSubstr("fewer than 3 rows"));
   ExpectNeeds({"y ~ x*z", "t JOIN d USING (k)"}, "min_level_rows", "min_level_rows=2");
+}
+
+TEST_F(Policies, AFlagAtOneOwnerAloneStaysHiddenInTheCounts) {
+  Sql("a.db", "UPDATE t SET x = k % 2");
+  const v1::Totals totals = table_.Gather(table_.Parse({"y ~ x:g", "t"}));
+  const Counts counts(Layout(totals.query().model(), totals.levels()), totals.counts());
+  ASSERT_EQ(counts.flag_cells.size(), 1);
+  for (const Tally& cell : counts.flag_cells[0]) EXPECT_GT(cell.rows, counts.rows);
 }
 
 TEST_F(Policies, ASelfJoinCannotMakeOneRowCountAsMany) {

@@ -5,8 +5,7 @@ namespace covey {
 std::string SampleTable(int seed, int rows) {
   return fmt::format(
       "CREATE TABLE t (k INTEGER, x REAL, y REAL, g TEXT, secret TEXT); INSERT INTO t SELECT i, noise(j), 2 * noise(j) "
-      "+ "
-      "noise(-j) + i % 3, char(97 + i % 3), 'private' || j FROM (SELECT i, i + {} * 1000000 AS j FROM n LIMIT {});",
+      "+ noise(-j) + i % 3, char(97 + i % 3), 'private' || j FROM (SELECT i, i + {} * 1000000 AS j FROM n LIMIT {});",
       seed, rows);
 }
 
