@@ -146,7 +146,7 @@ bool NeedsDoubleDouble(const Basis& basis) {
 }
 
 bool IsIllConditioned(const v1::Model& model, const Basis& basis, const LocalSums& local, bool exact_counts) {
-  if (local.rows == 0) return false;
+  if (local.rows < basis.size()) return local.rows > 0;
   const bool has_categories = std::ranges::any_of(model.factors(), &v1::Factor::category);
   if (has_categories && (!exact_counts || local.rows > 0x1p53)) return true;
 

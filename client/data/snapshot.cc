@@ -159,8 +159,7 @@ void Snapshot::Begin(std::unique_ptr<Database> database) {
   // Applications' views may rely on "strings". Covey's own columns are always qualified, so are never taken for one.
   sqlite3_db_config(handle, SQLITE_DBCONFIG_DQS_DML, 1, nullptr);
   if (!options_.pooled.empty()) database->Run("ATTACH ?1 AS pooled", options_.pooled.string());
-  // A scan visits each page once, so a small cache, which stays in the processor's, is the fastest.
-  database->Execute("BEGIN; PRAGMA main.schema_version; PRAGMA cache_size = -256");
+  database->Execute("BEGIN; PRAGMA main.schema_version");
   if (access_.may_read) sqlite3_set_authorizer(handle, Authorize, const_cast<DataAccess*>(&access_));
   database->Watch([this] {
     ThrowIfStopped();

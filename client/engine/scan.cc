@@ -179,6 +179,8 @@ void TableScan::Run(const std::string& from_where) {
   database_.Check(sqlite3_create_function(handle, "covey_pack", -1, kFlags, this, Callback<Pack>, nullptr, nullptr));
   database_.Check(sqlite3_create_function(handle, "covey_scan", -1, kFlags, this, nullptr, Callback<Step>,
                                           [](sqlite3_context*) {}));
+  // A scan visits each page once, so a small cache, which stays in the processor's, is the fastest.
+  database_.Execute("PRAGMA cache_size = -256");
   database_.Run(fmt::format("SELECT covey_scan({}) FROM {}", Join(call, ", "), from_where));
   Flush();
 }

@@ -51,11 +51,12 @@ class Fixed {
 
   // Adds `other`, or subtracts it if `flip` is all ones.
   Fixed& Add(const Fixed& other, uint64_t flip) {
-    Wide carry = flip & 1;
+    uint64_t carry = flip & 1;
+#pragma GCC unroll 8
     for (int i = 0; i < kLimbs; ++i) {
-      carry += Wide{limbs_[i]} + (other.limbs_[i] ^ flip);
-      limbs_[i] = static_cast<uint64_t>(carry);
-      carry >>= 64;
+      uint64_t sum = 0;
+      const bool wraps = __builtin_add_overflow(limbs_[i], other.limbs_[i] ^ flip, &sum);
+      carry = static_cast<uint64_t>(wraps) + __builtin_add_overflow(sum, carry, &limbs_[i]);
     }
     return *this;
   }

@@ -231,7 +231,7 @@ Replies Hub::Ask(const Caller& caller, const Requests& requests, Attendance& att
       return Clock::now() - std::max(start, asked->last_heard()) > caller.silence;
     });
     // While some owners work, a NAT must not drop the others' flows for being idle.
-    if (tick % 20 == 0) End("", OwnersIn(requests));
+    if (tick % 20 == 0) End("", OwnersIn(waiting.replies));
     const Activities activities = waiting.activities;
     lock.unlock();
     caller.watch(activities);

@@ -1,6 +1,4 @@
 // Runs the daemon of each owner's folder that it is given, all in one process, until it is killed.
-#include <malloc.h>
-
 #include <list>
 #include <thread>
 
@@ -11,8 +9,6 @@
 int main(int argc, char** argv) {
   covey::PrepareProcess("crowd");
   covey::AllowManyFiles();
-  // An arena for each of so many threads would spend much of the time in growing.
-  mallopt(M_ARENA_MAX, 2);
   std::list<std::jthread> daemons;
   for (const char* folder : std::span(argv + 1, argv + argc)) {
     daemons.emplace_back([folder] {
