@@ -88,9 +88,6 @@ SELECT covey_score(covey_sample(posterior, ?5, ?6), ?2, ?3, ?4) FROM posteriors 
 -- name: ShermanMorrison
 UPDATE posteriors SET posterior = covey_learn(posterior, ?3, ?4, ?5, ?6) WHERE bandit = ?1 AND learner = ?2
 
--- name: Downdate
-SELECT covey_downdate(posterior, ?2, ?3, ?4) FROM posteriors WHERE bandit = ?1 AND learner = ''
-
 -- name: AddPull
 UPDATE sums SET sums = covey_add(sums, ?3, ?4, ?5, ?6) WHERE bandit = ?1 AND learner = ?2 AND share = ?7
 

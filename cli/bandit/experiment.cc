@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 #include "cli/bandit/arena.h"
 #include "cli/bandit/plot.h"
 #include "client/data/schema.h"
 #include "client/import/import.h"
+#include "client/plan/selection.h"
 #include "common/base/json.h"
 #include "common/base/names.h"
 #include "common/base/quoting.h"
@@ -15,9 +18,15 @@
 namespace covey {
 namespace {
 
-struct TrueArm {
-  std::string json;  // Its id.
-  double mean;
+// What the learner does not know.
+struct Truth {
+  struct Arm {
+    bool id_is_text;
+    double mean;
+  };
+
+  absl::flat_hash_map<std::string, Arm> arms;
+  double best = -HUGE_VAL;
 };
 
 class World {
@@ -38,13 +47,25 @@ class World {
     }
     RefuseAllButNumbers(arms, experiment.arms);
     RefuseAllButNumbers(theta, experiment.theta);
-    ReadMeans();
   }
 
   Path file() const { return folder_ / "arms.db"; }
   const std::vector<std::string>& features() const { return features_; }
-  const TrueArm& arm(const std::string& id) const { return arms_.at(id); }
-  double best() const { return best_; }
+
+  Truth ReadTruth() const {
+    Database database(file(), Database::Access::kRead);
+    const auto products =
+        Map(features_, [](const std::string& name) { return fmt::format("a.{0} * 1.0 * t.{0}", SqlName(name)); });
+    Truth truth;
+    for (Statement row =
+             database.Query(fmt::format("SELECT a.id, {} FROM theta AS t CROSS JOIN arms AS a", SumSql(products)));
+         row.Step();) {
+      const v1::Value id = ValueOf(row, 0);
+      truth.arms[ValueName(id)] = {id.has_text(), row.Real(1)};
+      truth.best = std::max(truth.best, row.Real(1));
+    }
+    return truth;
+  }
 
   // A file for each owner, with all the arms or with its deal of them.
   std::vector<Path> Deal(int owners, bool all) const {
@@ -67,24 +88,8 @@ class World {
     }
   }
 
-  void ReadMeans() {
-    Database database(file(), Database::Access::kRead);
-    const std::string columns = Join(Map(features_, SqlName), ", ");
-    Statement theta = database.Query("SELECT " + columns + " FROM theta");
-    theta.Step();
-    for (Statement row = database.Query("SELECT " + columns + ", id FROM arms"); row.Step();) {
-      double mean = 0;
-      for (int j = 0; j < Size(features_); ++j) mean += row.Real(j) * theta.Real(j);
-      const v1::Value id = ValueOf(row, Size(features_));
-      arms_[ValueName(id)] = {id.has_text() ? Json(id.text()).dump() : ValueName(id), mean};
-      best_ = std::max(best_, mean);
-    }
-  }
-
   TemporaryFolder folder_;
   std::vector<std::string> features_;
-  absl::flat_hash_map<std::string, TrueArm> arms_;
-  double best_ = -HUGE_VAL;
 };
 
 v1::BanditSpec PapersBandit(const Experiment& experiment, const World& world) {
@@ -109,19 +114,20 @@ v1::BanditSpec PapersBandit(const Experiment& experiment, const World& world) {
 void RunExperiment(const Experiment& experiment) {
   const World world(experiment);
   const v1::BanditSpec spec = PapersBandit(experiment, world);
+  const std::shared_future<Truth> truth = std::async(std::launch::async, &World::ReadTruth, &world);
   std::mt19937_64 random(experiment.seed);
   std::uniform_real_distribution<double> noise(-experiment.noise, experiment.noise);
   fmt::memory_buffer pulls;
   double total = 0;
   std::vector<double> regret = {0};
   const Environment environment = [&](int round, const std::string& id) {
-    const TrueArm& arm = world.arm(id);
+    const Truth::Arm& arm = truth.get().arms.at(id);
     const double reward = arm.mean + noise(random);
     if (experiment.json)
-      fmt::format_to(fmt::appender(pulls), R"({}{{"arm": {}, "reward": {}}})", round > 0 ? ",\n" : "\n", arm.json,
-                     reward);
+      fmt::format_to(fmt::appender(pulls), R"({}{{"arm": {}, "reward": {}}})", round > 0 ? ",\n" : "\n",
+                     arm.id_is_text ? Json(id).dump() : id, reward);
     total += reward;
-    regret.push_back(regret.back() + world.best() - arm.mean);
+    regret.push_back(regret.back() + truth.get().best - arm.mean);
     return reward;
   };
   const v1::BanditReports::Report report =

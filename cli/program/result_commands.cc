@@ -1,13 +1,10 @@
-#include <sqlite3.h>
-
 #include "cli/program/commands.h"
 #include "cli/report/fit_report.h"
 #include "cli/report/prediction.h"
+#include "cli/report/scored_rows.h"
 #include "client/import/options.h"
-#include "common/base/csv.h"
 #include "common/language/query.h"
 #include "common/model/model.h"
-#include "common/model/value.h"
 
 namespace covey {
 namespace {
@@ -47,36 +44,6 @@ void Export(const ResultOptions& options) {
   fmt::print("{}", options.format == "csv" ? FitCsv(fit) : PredictionSql(fit) + "\n");
 }
 
-void AppendCell(std::string& line, const Statement& row, int column) {
-  const int type = sqlite3_column_type(row.handle(), column);
-  if (type == SQLITE_TEXT) line += CsvText(row.Bytes(column));
-  if (type == SQLITE_INTEGER) line += fmt::format_int(row.Integer(column)).c_str();
-  if (type == SQLITE_FLOAT || type == SQLITE_BLOB) line += ValueName(ValueOf(row, column));
-}
-
-void PrintPredictions(Statement rows, bool json) {
-  const Indices columns = Iota(sqlite3_column_count(rows.handle()));
-  const auto name = [&](int column) { return CsvText(sqlite3_column_name(rows.handle(), column)); };
-  fmt::print("{}", json ? "{\"predictions\": [" : Join(Map(columns, name), ",") + "\n");
-  double unscored = 0;
-  std::string line;
-  for (const char* separator = ""; rows.Step(); separator = ", ") {
-    const double prediction = rows.IsNull(columns.back()) ? NAN : rows.Real(columns.back());
-    unscored += std::isnan(prediction);
-    line = json ? separator + Json(prediction).dump() : "";
-    for (int column = 0; !json && column < Size(columns); ++column) {
-      AppendCell(line, rows, column);
-      line += column == columns.back() ? '\n' : ',';
-    }
-    if (std::fwrite(line.data(), 1, line.size(), stdout) != line.size()) FailOn("write", "the predictions");
-  }
-  if (json) fmt::print("]}}\n");
-  if (unscored > 0) {
-    LogWarning(fmt::format("no prediction for {}, with a gap, text in a number, or a level that the fit has not seen",
-                           Counted(unscored, "row")));
-  }
-}
-
 void PredictRows(const ResultOptions& options) {
   if (options.csv.empty() == options.database.empty())
     Fail<UsageError>("give the rows to score either as a CSV file or with --db");
@@ -94,8 +61,7 @@ void PredictRows(const ResultOptions& options) {
     });
   }
   if (!options.csv.empty()) Import(options.csv, folder / "rows.db", reading);
-  Database rows(options.csv.empty() ? options.database : folder / "rows.db", Database::Access::kRead);
-  PrintPredictions(Predict(fit, rows, reading.table), options.json);
+  PrintPredictions(fit, options.csv.empty() ? options.database : folder / "rows.db", reading.table, options.json);
 }
 
 }  // namespace

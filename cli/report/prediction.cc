@@ -13,13 +13,6 @@
 namespace covey {
 namespace {
 
-// In groups, since SQLite limits the depth of an expression.
-std::string SumSql(std::span<const std::string> parts) {
-  constexpr size_t kGroup = 100;
-  if (parts.size() <= kGroup) return parts.empty() ? "0" : Join(parts, "\n  + ");
-  return "(" + SumSql(parts.first(kGroup)) + ")\n  + " + SumSql(parts.subspan(kGroup));
-}
-
 class PredictionWriter {
  public:
   PredictionWriter(const v1::Fit& fit, ColumnSql stored)

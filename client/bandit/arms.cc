@@ -55,7 +55,7 @@ void Arms::ReadFrom(Database& database) {
   const int id = AddOnce(selected, 0);
   for (Statement row = database.Query(FactorsSql(spec_.model(), selected)); row.Step();) {
     ids_.push_back(ValueName(ValueOf(row, id)));
-    if (row.IsNull(id) || !by_id_.emplace(ids_.back(), size() - 1).second) {
+    if (row.IsNull(id) || ids_.back().empty() || !by_id_.emplace(ids_.back(), size() - 1).second) {
       Fail("an arm in {} has no id, or another's; give each its own {}", table, spec_.model().factors(0).name());
     }
     if (size() > limits::kArms)
@@ -117,9 +117,16 @@ algebra::Vectors Arms::Vectors(std::span<const int> arms) {
   const size_t terms = features_.terms().size();
   vector_values_.resize(arms.size() * terms);
   vector_indices_.resize(features_.is_dense() ? 0 : vector_values_.size());
+  for (const size_t arm : arms) {
+    for (size_t t = 0; t < terms; t += 8) __builtin_prefetch(&values_[arm * terms + t]);
+  }
   for (size_t to = 0; const size_t arm : arms) {
-    std::transform(context_values_.begin(), context_values_.end(), &values_[arm * terms], &vector_values_[to],
-                   std::multiplies());
+    if (uses_context()) {
+      std::transform(context_values_.begin(), context_values_.end(), &values_[arm * terms], &vector_values_[to],
+                     std::multiplies());
+    } else {
+      std::copy_n(&values_[arm * terms], terms, &vector_values_[to]);
+    }
     for (size_t t = 0; t < terms && !features_.is_dense(); ++t) {
       vector_indices_[to + t] = features_.terms()[t].places[cells_[arm * terms + t] + context_cells_[t]];
     }

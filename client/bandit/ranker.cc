@@ -1,9 +1,13 @@
 #include "client/bandit/ranker.h"
 
+#include "common/numeric/kernels.h"
+
 namespace covey {
 namespace {
 
 constexpr size_t kBlock = 256;
+constexpr int kStretch = 4096;
+constexpr int kRunnersUp = 3;
 
 // Of the rewards so far. Before they vary, any scale will do, since all means are then alike.
 double RewardDeviation(const algebra::Header& header, bool clicks) {
@@ -16,10 +20,12 @@ double RewardDeviation(const algebra::Header& header, bool clicks) {
   return variance > 1e-12 * mean * mean ? std::sqrt(variance) : mean != 0 ? std::abs(mean) : 1;
 }
 
-// The score of the `count`-th best, which this moves into place.
+// Sorts the best `count` to the front, and returns the score of the last.
 double Threshold(std::vector<ScoredArm>& arms, int count) {
   const auto last = arms.begin() + std::min(count, Size(arms)) - 1;
-  std::ranges::nth_element(arms, last, std::greater(), &ScoredArm::score);
+  // A small heap passes over most arms with one comparison.
+  std::partial_sort(arms.begin(), last + 1, arms.end(),
+                    [](const ScoredArm& a, const ScoredArm& b) { return a.score > b.score; });
   return last->score;
 }
 
@@ -33,6 +39,7 @@ void Ranker::Refresh() {
   if (!arms_ || !fresh->SameAs(*arms_)) {
     generation_ = 0;
     ranked_.clear();
+    favourites_.clear();
     all_ = Iota(fresh->size());
   }
   arms_ = std::move(fresh);
@@ -54,10 +61,12 @@ const Indices& Ranker::Eligible(const v1::ChooseRequest& request, const std::str
   return some_;
 }
 
-double Ranker::Omega(const algebra::Header& header, const Round& round) const {
+// The header is read only if it is needed.
+double Ranker::Omega(const std::function<algebra::Header()>& read_header, const Round& round) const {
   if (spec_.policy() != v1::BanditSpec::POLICY_PAPER) {
-    return spec_.has_alpha() ? spec_.alpha() : 2 * RewardDeviation(header, spec_.clicks());
+    return spec_.has_alpha() ? spec_.alpha() : 2 * RewardDeviation(read_header(), spec_.clicks());
   }
+  const algebra::Header header = read_header();
   // The first pull is at random, since all means are equal.
   if (header.pulls < 1) return 0;
   const double longest = std::max(round.longest, arms_->longest());
@@ -77,8 +86,7 @@ algebra::Header Ranker::Score(Learner& learner, std::span<const int> arms, const
 }
 
 void Ranker::RankAll(Learner& learner, const Indices& eligible, const Round& round) {
-  const bool is_fixed = spec_.has_alpha() && spec_.policy() != v1::BanditSpec::POLICY_PAPER;
-  const double omega = is_fixed ? spec_.alpha() : Omega(learner.Header(), round);
+  const double omega = Omega([&] { return learner.Header(); }, round);
   const bool samples = spec_.policy() == v1::BanditSpec::POLICY_THOMPSON;
   if (spec_.per_arm()) {
     scores_.clear();
@@ -97,87 +105,73 @@ void Ranker::RankAll(Learner& learner, const Indices& eligible, const Round& rou
   }
 }
 
-void Ranker::Remember(std::span<const int> arms, const Learner& learner, double drift, double omega) {
+algebra::Header Ranker::Rescore(Learner& learner, std::span<const int> arms, const Round& round) {
+  const algebra::Header header = Score(learner, arms);
+  const double omega = Omega([&] { return header; }, round);
   for (size_t i = 0; i < arms.size(); ++i) {
     const double mean = scores_[2 * i];
     const double width = scores_[2 * i + 1];
-    bases_[arms[i]] = mean - width * drift;
+    bases_[arms[i]] = mean - width * header.drift;
     widths_[arms[i]] = width;
-    as_of_[arms[i]] = learner.updates();
     ranked_.push_back({arms[i], mean + omega * width});
   }
-}
-
-void Ranker::Narrow(Learner& learner, const algebra::Header& header, std::span<const int> arms) {
-  const std::vector<double> theta = learner.Theta();
-  for (size_t start = 0; start < arms.size(); start += kBlock) {
-    const auto block = arms.subspan(start, std::min(kBlock, arms.size() - start));
-    const algebra::Vectors x = arms_->Vectors(block);
-    for (size_t first = 0; const int arm : block) {
-      double square = widths_[arm] * widths_[arm];
-      const auto& downdates = learner.downdates();
-      for (auto change = downdates.rbegin(); change != downdates.rend() && change->first >= as_of_[arm]; ++change) {
-        const double along = algebra::Dot(x, first, change->second.data());
-        // A little less than all of it, so that rounding leaves an upper bound.
-        square -= (1 - 1e-6) * along * along;
-      }
-      // What is left of a width that has all but vanished may be rounding.
-      widths_[arm] = std::max(std::sqrt(std::max(0.0, square)), 1e-2 * widths_[arm]);
-      as_of_[arm] = learner.updates();
-      if (bases_[arm] != HUGE_VAL)
-        bases_[arm] = header.offset + algebra::Dot(x, first, theta.data()) - widths_[arm] * header.drift;
-      first += x.terms;
-    }
-  }
+  return header;
 }
 
 void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& round) {
   if (std::exchange(generation_, learner.generation()) != learner.generation()) {
     bases_.assign(all_.size(), HUGE_VAL);
     widths_.assign(all_.size(), 0);
-    as_of_.assign(all_.size(), 0);
   }
-  // Some likely winners set the bar: the last ones, or else those with the best bounds.
-  if (&eligible != &all_ || Size(ranked_) < round.count) {
-    const algebra::Header header = learner.Header();
-    const double reach = Omega(header, round) + header.drift;
-    ranked_ = Map(eligible, [&](int arm) { return ScoredArm{arm, bases_[arm] + widths_[arm] * reach}; });
-    Threshold(ranked_, round.count);
-  }
-  Indices arms = Map(std::span(ranked_).first(std::min(round.count, Size(ranked_))), &ScoredArm::arm);
-  ranked_.clear();
-  const algebra::Header header = Score(learner, arms);
-  const double omega = Omega(header, round);
-  Remember(arms, learner, header.drift, omega);
-
-  const double reach = (omega + header.drift) * (1 + 1e-12);
-  const auto bound = [&](int arm) { return bases_[arm] + widths_[arm] * reach; };
-  // Those that might still win or tie, and have not been scored. The bar is lowered for ties and for rounding.
-  const auto rivals_among = [&](const Indices& candidates) {
-    const double threshold = Threshold(ranked_, round.count);
+  const auto reach_at = [&](const algebra::Header& header) {
+    return (Omega([&] { return header; }, round) + header.drift) * (1 + 1e-12);
+  };
+  const auto bound = [&](int arm, double reach) { return bases_[arm] + widths_[arm] * reach; };
+  // Drops all but the best and those that might tie with them, and returns the score that a rival must reach.
+  const auto set_bar = [&] {
+    const int best = std::min(round.count + kRunnersUp, Size(ranked_));
+    Threshold(ranked_, best);
+    const double threshold = ranked_[std::min(round.count, best) - 1].score;
     const double bar = threshold - 2 * kTie * std::abs(threshold);
-    std::ranges::sort(arms);
-    return Filter(candidates, [&](int arm) { return bound(arm) >= bar && !std::ranges::binary_search(arms, arm); });
+    ranked_.erase(
+        std::remove_if(ranked_.begin() + best, ranked_.end(), [&](const ScoredArm& arm) { return arm.score < bar; }),
+        ranked_.end());
+    return bar;
   };
-  const auto score = [&](const Indices& chosen) {
-    if (chosen.empty()) return;
-    Score(learner, chosen);
-    Remember(chosen, learner, header.drift, omega);
+  const auto choose_favourites = [&] {
+    favourites_ = Map(std::span(ranked_).first(std::min(round.count + kRunnersUp, Size(ranked_))), &ScoredArm::arm);
+    std::ranges::sort(favourites_);
   };
-  Indices rivals = rivals_among(eligible);
-  // With few features, scoring is as cheap as narrowing.
-  const bool are_many = Size(rivals) > round.count + 16 && arms_->Vectors({}).terms >= 16;
-  learner.KeepDowndates(are_many);
-  if (are_many) {
-    Narrow(learner, header, rivals);
-    // The best of them raise the bar.
-    Indices best(round.count);
-    std::ranges::partial_sort_copy(rivals, best, std::greater(), bound, bound);
-    score(best);
-    Append(arms, best);
-    rivals = rivals_among(rivals);
+  // Some likely winners set the bar: the last ones, or else those with the best bounds.
+  const bool are_all = &eligible == &all_;
+  if (!are_all || Size(favourites_) < round.count) {
+    const double reach = reach_at(learner.Header());
+    ranked_ = Map(eligible, [&](int arm) { return ScoredArm{arm, bound(arm, reach)}; });
+    Threshold(ranked_, round.count + kRunnersUp);
+    choose_favourites();
   }
-  score(rivals);
+  ranked_.clear();
+  const double reach = reach_at(Rescore(learner, favourites_, round));
+
+  // Then all that might win or tie, a stretch at a time, so that each raises the bar for the next.
+  double bar = set_bar();
+  Indices rivals;
+  const int stretch = std::max(kStretch, Size(eligible) / 16);
+  for (int first = 0; first < Size(eligible); first += stretch) {
+    const int count = std::min(stretch, Size(eligible) - first);
+    if (are_all) {
+      rivals.clear();
+      kernels::ForArms().find_above(std::span(bases_).subspan(first, count), &widths_[first], reach, bar, first,
+                                    rivals);
+    } else {
+      rivals = Filter(std::span(eligible).subspan(first, count), [&](int arm) { return bound(arm, reach) >= bar; });
+    }
+    std::erase_if(rivals, [&](int arm) { return std::ranges::binary_search(favourites_, arm); });
+    if (rivals.empty()) continue;
+    Rescore(learner, rivals, round);
+    bar = set_bar();
+  }
+  choose_favourites();
 }
 
 const std::vector<ScoredArm>& Ranker::Rank(Learner& learner, const v1::ChooseRequest& request, const Round& round) {

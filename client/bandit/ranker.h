@@ -6,9 +6,6 @@
 //     μ + w·(ω + C_now − C),
 //
 // because widths only shrink, and a pull moves a mean by at most its width times what the pull adds to the drift.
-//
-// Early on, that bound lets many arms through. Each of those then gets its exact mean, and its width is narrowed by the
-// latest changes to A⁻¹, which costs a few products of d terms where scoring costs d of them.
 #pragma once
 
 #include <random>
@@ -50,13 +47,13 @@ class Ranker {
 
  private:
   const Indices& Eligible(const v1::ChooseRequest& request, const std::string& owner);
-  double Omega(const algebra::Header& header, const Round& round) const;
+  double Omega(const std::function<algebra::Header()>& read_header, const Round& round) const;
   algebra::Header Score(Learner& learner, std::span<const int> arms,
                         const std::optional<Learner::Draw>& draw = std::nullopt);
   void RankAll(Learner& learner, const Indices& eligible, const Round& round);
   void RankLazily(Learner& learner, const Indices& eligible, const Round& round);
-  void Narrow(Learner& learner, const algebra::Header& header, std::span<const int> arms);
-  void Remember(std::span<const int> arms, const Learner& learner, double drift, double omega);
+  // Scores them and ranks them beside the others, renews their bounds, and returns the header.
+  algebra::Header Rescore(Learner& learner, std::span<const int> arms, const Round& round);
 
   v1::BanditSpec spec_;
   Path file_;
@@ -70,7 +67,7 @@ class Ranker {
   uint64_t generation_ = 0;
   std::vector<double> bases_;  // μ − w·C, for each arm.
   std::vector<double> widths_;
-  std::vector<uint64_t> as_of_;  // The updates that each width allows for.
+  Indices favourites_;  // The best in the last ranking.
 };
 
 }  // namespace covey

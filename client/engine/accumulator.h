@@ -44,6 +44,7 @@ class Accumulator {
   // `grouped` says whether sums are kept apart by the rows' `group`.
   Accumulator(const Program& program, bool grouped);
 
+  void Reserve(size_t cells) { sums_.reserve(std::min(cells * program_.sums, size_t{1} << 24)); }
   void Add(const LiveRows<Real>& live, Workspace<Real>& space);
 
   Payload<Real> ToPayload(const std::vector<JoinSize<Real>>& sizes);

@@ -16,7 +16,7 @@ int64_t Dictionary::Code(sqlite3_value* value) {
 }
 
 int64_t Dictionary::Look(Codes& codes, std::string_view bytes, sqlite3_value* value) {
-  const auto lock = frozen_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_);
+  const auto lock = LockUnlessFrozen();
   const auto found = codes.find(absl::string_view(bytes.data(), bytes.size()));
   if (found != codes.end()) return found->second;
   if (frozen_) return kNothing;
@@ -27,19 +27,22 @@ int64_t Dictionary::Look(Codes& codes, std::string_view bytes, sqlite3_value* va
 }
 
 void Dictionary::CodeAll(PendingTexts& texts) {
-  const auto lock = frozen_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_);
+  const auto lock = LockUnlessFrozen();
   for (int words = 1; words <= PendingTexts::kMostWords; ++words) {
     PendingTexts::Group& group = texts.groups_[words - 1];
-    if (group.codes.empty()) continue;
+    if (group.size == 0) continue;
     auto& [index, codes] = short_texts_[words - 1];
-    texts.ids_.resize(group.codes.size());
-    index.FindAll({group.words.data(), words, Iota(words)}, texts.ids_);
-    for (size_t i = 0; int id : texts.ids_) {
-      if (id == KeyIndex::kAbsent && !frozen_) id = index.Insert(&group.words[i * words]);
-      if (id == Size(codes)) codes.push_back(++last_code_);
-      *group.codes[i++] = id == KeyIndex::kAbsent ? kNothing : codes[id];
+    Indices& ids = texts.ids_;
+    ids.resize(std::exchange(group.size, 0));
+    if (!index.FindAll({group.words.data(), words, Iota(words)}, ids) && !frozen_) {
+      for (size_t i = 0; i < ids.size(); ++i) {
+        if (ids[i] == KeyIndex::kAbsent) ids[i] = index.Insert(&group.words[i * words]);
+        if (ids[i] == Size(codes)) codes.push_back(++last_code_);
+      }
     }
-    group.codes.clear();
+    int64_t* const* to = group.codes.data();
+    for (const int64_t* known = codes.data(); const int id : ids)
+      **to++ = id == KeyIndex::kAbsent ? kNothing : known[id];
   }
 }
 

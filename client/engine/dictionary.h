@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
+#include <cstring>
 #include <limits>
 #include <mutex>
 
@@ -21,22 +22,27 @@ class PendingTexts {
 
   static bool IsShort(std::string_view text) { return text.size() < kMostWords * sizeof(int64_t); }
 
-  void Add(std::string_view text, int64_t* code) {
-    const size_t words = text.size() / sizeof(int64_t) + 1;
-    Group& group = groups_[words - 1];
-    const size_t start = group.codes.size() * words;
-    if (group.words.size() < start + words) group.words.resize(2 * (start + words));
-    group.words[start + words - 1] = 0;
-    auto* bytes = reinterpret_cast<char*>(&group.words[start]);
-    std::copy(text.begin(), text.end(), bytes);
-    bytes[words * sizeof(int64_t) - 1] = static_cast<char>(text.size());
-    group.codes.push_back(code);
+  [[gnu::always_inline]] void Add(std::string_view text, int64_t* code) {
+    const size_t whole = text.size() / sizeof(int64_t);
+    const size_t rest = text.size() % sizeof(int64_t);
+    Group& group = groups_[whole];
+    if (group.size == group.codes.size()) group.Grow(whole + 1);
+    int64_t* words = &group.words[group.size * (whole + 1)];
+    group.codes[group.size++] = code;
+    for (size_t i = 0; i < whole; ++i) words[i] = Word(text.data() + i * sizeof(int64_t));
+    uint64_t last = 0;
+    if (whole > 0) {
+      last = Word(text.end() - sizeof(int64_t)) >> 8 >> 8 * (7 - rest);
+    } else {
+      for (size_t i = 0; i < rest; ++i) last |= uint64_t{static_cast<uint8_t>(text[i])} << 8 * i;
+    }
+    words[whole] = static_cast<int64_t>(last | text.size() << 56);
   }
 
   // Forgets those whose codes were to go here or later.
   void DropFrom(const int64_t* code) {
     for (Group& group : groups_) {
-      while (!group.codes.empty() && group.codes.back() >= code) group.codes.pop_back();
+      while (group.size > 0 && group.codes[group.size - 1] >= code) --group.size;
     }
   }
 
@@ -44,9 +50,21 @@ class PendingTexts {
   friend class Dictionary;
 
   struct Group {
+    void Grow(size_t width) {
+      codes.resize(2 * size + 64);
+      words.resize(codes.size() * width);
+    }
+
+    size_t size = 0;
     std::vector<int64_t> words;
     std::vector<int64_t*> codes;
   };
+
+  static uint64_t Word(const char* bytes) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes, sizeof(word));
+    return word;
+  }
 
   std::array<Group, kMostWords> groups_;  // By the number of words.
   Indices ids_;
@@ -75,6 +93,9 @@ class Dictionary {
     std::vector<int64_t> codes = {};  // Ascending.
   };
 
+  std::unique_lock<std::mutex> LockUnlessFrozen() const {
+    return frozen_ ? std::unique_lock<std::mutex>() : std::unique_lock(mutex_);
+  }
   int64_t Look(Codes& codes, std::string_view bytes, sqlite3_value* value);
 
   bool frozen_ = false;

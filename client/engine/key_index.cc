@@ -1,23 +1,29 @@
 #include "client/engine/key_index.h"
 
-#include <array>
-
-#include "common/base/limits.h"
+#include <bit>
 
 namespace covey {
 
-int KeyIndex::Add(int& slot, const int64_t* key) {
-  keys_.insert(keys_.end(), key, key + width_);
-  slot = size_++;
-  if (3 * static_cast<size_t>(size_) > slots_.size()) {
-    slots_.assign(2 * slots_.size(), kAbsent);
-    --shift_;
-    for (int id = 0; id < size_; ++id) {
-      size_t free = Home(width_, Stored{this->key(id)});
-      while (slots_[free] != kAbsent) free = (free + 1) & (slots_.size() - 1);
-      slots_[free] = id;
-    }
+void KeyIndex::GrowSlots(size_t keys) {
+  if (3 * keys <= slots_.size()) return;
+  slots_.assign(std::bit_ceil(3 * keys), kAbsent);
+  shift_ = 64 - std::countr_zero(slots_.size());
+  for (int id = 0; id < size_; ++id) {
+    size_t free = Home(width_, Stored{key(id)});
+    while (slots_[free] != kAbsent) free = (free + 1) & (slots_.size() - 1);
+    slots_[free] = id;
   }
+}
+
+void KeyIndex::Reserve(size_t keys) {
+  keys_.reserve(keys * width_);
+  GrowSlots(keys);
+}
+
+int KeyIndex::Add(int& slot, const int64_t* key) {
+  for (int i = 0; i < width_; ++i) keys_.push_back(key[i]);
+  slot = size_++;
+  GrowSlots(size_);
   return size_ - 1;
 }
 
@@ -50,17 +56,21 @@ void KeyIndex::Seal() {
 
 // One key at a time, which keeps each loop's few values in registers.
 void KeyIndex::FindInGrid(const Tuples& tuples, std::span<int> ids) const {
-  std::ranges::fill(ids, 0);
-  for (int i = 0; i < width_; ++i) {
+  const auto sweep = [&](int i, auto is_first, auto is_last) {
     const auto [first, size] = grid_[i];
     const int64_t* code = tuples.codes + tuples.places[i];
-    for (const ptrdiff_t stride = tuples.stride; int& cell : ids) {
+    const int* slots = slots_.data();
+    for (const ptrdiff_t stride = tuples.stride; int& id : ids) {
       const uint64_t offset = *code - first;
-      cell = offset < size && cell != kAbsent ? static_cast<int>(cell * size + offset) : kAbsent;
+      const uint64_t cell = is_first ? offset : id * size + offset;
+      id = offset >= size || (!is_first && id == kAbsent) ? kAbsent : is_last ? slots[cell] : static_cast<int>(cell);
       code += stride;
     }
-  }
-  for (const int* slots = slots_.data(); int& id : ids) id = id == kAbsent ? kAbsent : slots[id];
+  };
+  if (width_ == 1) return sweep(0, std::true_type(), std::true_type());
+  sweep(0, std::true_type(), std::false_type());
+  for (int i = 1; i + 1 < width_; ++i) sweep(i, std::false_type(), std::false_type());
+  sweep(width_ - 1, std::false_type(), std::true_type());
 }
 
 bool KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {

@@ -25,6 +25,7 @@ class KeyIndex {
   const int64_t* key(int id) const { return keys_.data() + static_cast<size_t>(id) * width_; }
   const std::vector<int64_t>& keys() const { return keys_; }
 
+  void Reserve(size_t keys);
   int Insert(const int64_t* key);
 
   // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.
@@ -65,6 +66,7 @@ class KeyIndex {
     while (slots_[slot] != kAbsent && !Matches(width, slots_[slot], key)) slot = (slot + 1) & (slots_.size() - 1);
     return slot;
   }
+  void GrowSlots(size_t keys);
   int Add(int& slot, const int64_t* key);
   void FindByHash(const Tuples& tuples, std::span<int> ids) const;
   void FindInGrid(const Tuples& tuples, std::span<int> ids) const;

@@ -62,7 +62,16 @@ class Passes {
     View<Real>& view = views_[node];
     view.keys = KeyIndex(Size(link));
     std::vector<int64_t> key(link.size());
+    const size_t rows = relations_.CachedRows(node);
+    int64_t rows_seen = 0;
     relations_.InTurn(node, [&](const Batch& batch) {
+      // If the first rows all have new keys, the rest are taken to have.
+      if (rows_seen > 0 && rows_seen == view.keys.size() && rows > view.sizes.capacity()) {
+        view.keys.Reserve(rows);
+        view.sizes.reserve(rows);
+        for (Accumulator<Real>& accumulator : reader.accumulators()) accumulator.Reserve(rows);
+      }
+      rows_seen += batch.rows;
       reader.Probe(batch);
       const std::vector<JoinSize<Real>>& sizes = reader.Measure();
       for (int row = 0; row < batch.rows; ++row) {

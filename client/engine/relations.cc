@@ -81,6 +81,14 @@ void Relations::PrepareBag(int bag) {
   }
 }
 
+size_t Relations::CachedRows(int node) const {
+  size_t rows = 0;
+  for (const std::vector<Batch>& part : nodes_[node].cached) {
+    for (const Batch& batch : part) rows += batch.rows;
+  }
+  return rows;
+}
+
 void Relations::InParts(int node, const std::function<void(int, const Batch&)>& sink) {
   InParallel(parts(node), snapshot_.readers(),
              [&](int part, int thread) { Read(node, part, thread, [&](const Batch& batch) { sink(part, batch); }); });

@@ -25,6 +25,8 @@ class Relations {
   int parts(int node) const { return Size(nodes_[node].cached); }
   int readers() const { return snapshot_.readers(); }
   bool IsCached(int node) const { return nodes_[node].is_cached; }
+  // 0 for a node that is not cached.
+  size_t CachedRows(int node) const;
   void InParts(int node, const std::function<void(int part, const Batch&)>& sink);
   // Calls `sink` for one batch at a time.
   void InTurn(int node, const BatchSink& sink);

@@ -40,7 +40,7 @@ class TableScan {
   void Arrange();
   void Take(int first, int count, sqlite3_value** values);
   void TakeUnusual(const Argument& argument, sqlite3_value* value);
-  void TakeKey(sqlite3_value* value, int64_t& code);
+  void TakeTextKey(sqlite3_value* value, int64_t& code);
   int64_t LevelCode(sqlite3_value* value);
   void EndRow();
   bool Keep();
@@ -185,6 +185,12 @@ void TableScan::Run(const std::string& from_where) {
   Flush();
 }
 
+inline void TableScan::TakeTextKey(sqlite3_value* value, int64_t& code) {
+  const std::string_view text{reinterpret_cast<const char*>(sqlite3_value_text(value)),
+                              static_cast<size_t>(sqlite3_value_bytes(value))};
+  PendingTexts::IsShort(text) ? texts_.Add(text, &code) : void(code = coding_.keys.Code(value));
+}
+
 inline void TableScan::Take(int first, int count, sqlite3_value** values) {
   const Argument* argument = arguments_.data() + first;
   for (int i = 0; i < count; ++i, ++argument) {
@@ -195,28 +201,25 @@ inline void TableScan::Take(int first, int count, sqlite3_value** values) {
       if (Dictionary::IsOwnCode(integer)) continue;
     } else if (type == SQLITE_FLOAT && argument->kind == Argument::kNumber && argument->key < 0) {
       if (std::isfinite(numbers_[argument->number_place] = sqlite3_value_double(values[i]))) continue;
+    } else if (type == SQLITE_TEXT && argument->kind == Argument::kKey) {
+      TakeTextKey(values[i], codes_[argument->code_place]);
+      continue;
     }
     TakeUnusual(*argument, values[i]);
   }
 }
 
-inline void TableScan::TakeKey(sqlite3_value* value, int64_t& code) {
-  if (sqlite3_value_type(value) == SQLITE_TEXT) {
-    const std::string_view text{reinterpret_cast<const char*>(sqlite3_value_text(value)),
-                                static_cast<size_t>(sqlite3_value_bytes(value))};
-    if (PendingTexts::IsShort(text)) return texts_.Add(text, &code);
-  }
-  code = coding_.keys.Code(value);
-}
-
 void TableScan::TakeUnusual(const Argument& argument, sqlite3_value* value) {
-  if (argument.kind == Argument::kKey || argument.key >= 0) TakeKey(value, codes_[argument.code_place]);
+  const int type = sqlite3_value_type(value);
+  if (argument.kind == Argument::kKey || argument.key >= 0) {
+    int64_t& code = codes_[argument.code_place];
+    type == SQLITE_TEXT ? TakeTextKey(value, code) : void(code = coding_.keys.Code(value));
+  }
   if (argument.kind == Argument::kKey) return;
   if (argument.kind == Argument::kSeed) {
     seed_ += ValueOf(value).SerializeAsString() + ',';
     return;
   }
-  const int type = sqlite3_value_type(value);
   const bool is_stored = argument.column >= 0;
   bool usable = type != SQLITE_NULL;
   if (is_stored && (!usable || (type == SQLITE_TEXT && sqlite3_value_bytes(value) == 0))) {

@@ -48,11 +48,12 @@ bool ImportColumn::IsListedGap(Cell cell) const {
 
 void ImportColumn::ObserveNumber(int64_t line, Cell cell) {
   const std::optional<CellNumber> point = ParseNumber(cell, '.');
-  std::optional<CellNumber> comma = point;
   // Once a comma is ruled out, it matters only whether a cell that is no number with a point is one with a comma.
-  if (!point || (point->has_mark && numbers_.Possible(false))) comma = ParseNumber(cell, ',');
+  const bool may_differ = !point || (point->has_mark && numbers_.Possible(false));
+  const std::optional<CellNumber> other = may_differ ? ParseNumber(cell, ',') : std::nullopt;
+  const std::optional<CellNumber>& comma = may_differ ? other : point;
   const std::optional<CellNumber>& either = point ? point : comma;
-  if (either && unit_.empty()) unit_ = either->unit;
+  if (either && unit_.empty() && !either->unit.empty()) unit_ = either->unit;
   if (either && either->real != 0) percent_seen_[either->unit == "%"] = true;
   // Beside 5%, a bare 7 could be 7 or 0.07.
   const bool same_unit =
@@ -160,8 +161,8 @@ void ImportColumn::Bind(Statement& statement, int index, Cell cell) {
   }
   if (type_ == kText) return statement.Bind(index, cell);
   if (type_ == kDate) return statement.Bind(index, ParseDate(cell, way_).value());
-  const CellNumber number = ParseNumber(cell, way_ ? '.' : ',').value();
-  type_ == kInteger ? statement.Bind(index, number.integer) : statement.Bind(index, number.real);
+  const std::optional<CellNumber> number = ParseNumber(cell, way_ ? '.' : ',');
+  type_ == kInteger ? statement.Bind(index, number.value().integer) : statement.Bind(index, number.value().real);
 }
 
 Imported::Column ImportColumn::Report() const {

@@ -10,69 +10,104 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
+#include "common/base/parallel.h"
+#include "common/base/ranges.h"
 
 namespace covey {
 namespace {
 
 constexpr size_t kChunk = 1 << 16;
 
-// Gathers libcsv's cells into rows.
-class RowBuilder {
+// The rows that end in one chunk of a file.
+struct RowBlock {
+  struct End {
+    size_t cells;  // In this row and those before.
+    int64_t line;
+  };
+
+  std::string text;
+  std::vector<size_t> cell_ends;
+  std::vector<End> rows;
+};
+
+// Gathers libcsv's cells into blocks.
+class RowParser {
  public:
-  RowBuilder(bool lenient, const std::function<bool(int64_t, Row)>& visit) : lenient_(lenient), visit_(visit) {}
+  explicit RowParser(CsvDialect dialect) : lenient_(dialect.lenient) {
+    csv_init(&parser_, CSV_REPALL_NL | (dialect.lenient ? 0 : CSV_STRICT));
+    csv_set_delim(&parser_, dialect.delimiter);
+    csv_set_blk_size(&parser_, kChunk);
+  }
+  RowParser(const RowParser&) = delete;
+  RowParser& operator=(const RowParser&) = delete;
+  ~RowParser() { csv_free(&parser_); }
 
-  static void OnCell(void* text, size_t size, void* self) {
-    auto& builder = *static_cast<RowBuilder*>(self);
-    builder.text_.append(static_cast<const char*>(text), size);
-    builder.ends_.push_back(builder.text_.size());
+  // Takes the file's next bytes, or none at its end.
+  void Parse(std::string_view bytes, RowBlock& block) {
+    if (bytes.empty()) csv_set_opts(&parser_, CSV_STRICT | CSV_STRICT_FINI);
+    const bool parsed = bytes.empty()
+                            ? csv_fini(&parser_, OnCell, OnRow, this) == 0
+                            : csv_parse(&parser_, bytes.data(), bytes.size(), OnCell, OnRow, this) == bytes.size();
+    misquoted_ |= !parsed;
+    block.rows.clear();
+    if (open_.rows.empty()) return;
+    // A row that has not ended stays.
+    const auto [cell, byte] = RowStart();
+    std::swap(block, open_);
+    open_.text.assign(block.text, byte);
+    open_.cell_ends = Map(std::span(block.cell_ends).subspan(cell), [&byte = byte](size_t end) { return end - byte; });
   }
 
-  static void OnRow(int terminator, void* self) {
-    auto& builder = *static_cast<RowBuilder*>(self);
-    try {
-      if (builder.wanted()) builder.EndRow(terminator);
-    } catch (...) {
-      builder.thrown_ = std::current_exception();
-      builder.stopped_ = true;
-    }
-    builder.text_.clear();
-    builder.ends_.clear();
-  }
-
-  bool wanted() const { return !stopped_ && !misquoted_; }
   bool misquoted() const { return misquoted_; }
   int64_t line() const { return line_; }
-  size_t row_bytes() const { return text_.size() + ends_.size(); }
-  void Rethrow() const {
-    if (thrown_) std::rethrow_exception(thrown_);
-  }
+  size_t row_bytes() { return std::max(csv_get_buffer_size(&parser_), open_.text.size() + open_.cell_ends.size()); }
 
  private:
+  static void OnCell(void* text, size_t size, void* self) {
+    RowBlock& block = static_cast<RowParser*>(self)->open_;
+    block.text.append(static_cast<const char*>(text), size);
+    block.cell_ends.push_back(block.text.size());
+  }
+  static void OnRow(int terminator, void* self) { static_cast<RowParser*>(self)->EndRow(terminator); }
+
+  // Its first cell, and its first byte.
+  std::pair<size_t, size_t> RowStart() const {
+    const size_t cell = open_.rows.empty() ? 0 : open_.rows.back().cells;
+    return {cell, cell == 0 ? 0 : open_.cell_ends[cell - 1]};
+  }
+
   void EndRow(int terminator) {
-    if (std::exchange(after_return_, terminator == '\r') && terminator == '\n' && ends_.empty()) return;
-    const auto breaks = text_.find('\n') == std::string::npos ? 0 : std::ranges::count(text_, '\n');
-    misquoted_ = lenient_ && breaks > 0;
+    const auto [cell, byte] = RowStart();
+    if (std::exchange(after_return_, terminator == '\r') && terminator == '\n' && cell == open_.cell_ends.size())
+      return;
+    const Cell text = Cell(open_.text).substr(byte);
+    const auto breaks = text.find('\n') == Cell::npos ? 0 : std::ranges::count(text, '\n');
+    misquoted_ |= lenient_ && breaks > 0;
     if (misquoted_) return;
-    cells_.clear();
-    for (size_t begin = 0; const size_t end : ends_) {
-      cells_.push_back(Trimmed({text_.data() + begin, end - begin}));
-      begin = end;
-    }
-    if (!std::ranges::all_of(cells_, &Cell::empty)) stopped_ = !visit_(line_, cells_);
+    open_.rows.push_back({open_.cell_ends.size(), line_});
     line_ += 1 + breaks;
   }
 
   bool lenient_;
-  const std::function<bool(int64_t, Row)>& visit_;
-  std::string text_;
-  std::vector<size_t> ends_;
-  std::vector<Cell> cells_;
+  csv_parser parser_{};
+  RowBlock open_;
   int64_t line_ = 1;
   bool after_return_ = false;
-  bool stopped_ = false;
   bool misquoted_ = false;
-  std::exception_ptr thrown_;
 };
+
+bool VisitRows(const RowBlock& block, const std::function<bool(int64_t, Row)>& visit) {
+  std::vector<Cell> cells;
+  size_t cell = 0;
+  size_t byte = 0;
+  for (const auto [end, line] : block.rows) {
+    cells.clear();
+    for (; cell < end; byte = block.cell_ends[cell++])
+      cells.push_back(Trimmed({block.text.data() + byte, block.cell_ends[cell] - byte}));
+    if (!std::ranges::all_of(cells, &Cell::empty) && !visit(line, cells)) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -129,32 +164,24 @@ CsvFile::CsvFile(const Path& path, const std::string& encoding)
 }
 
 int64_t CsvFile::ForEachRow(CsvDialect dialect, const std::function<bool(int64_t, Row)>& visit) const {
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL | (dialect.lenient ? 0 : CSV_STRICT));
-  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> closer(&parser, csv_free);
-  csv_set_delim(&parser, dialect.delimiter);
-  csv_set_blk_size(&parser, kChunk);
-
-  RowBuilder rows(dialect.lenient, visit);
-  std::vector<char> chunk(kChunk);
-  bool parsed = true;
+  RowParser parser(dialect);
+  std::string chunk;
+  bool wanted = true;
   std::rewind(copy_.get());
-  while (parsed && rows.wanted()) {
+  const auto parse = [&](RowBlock& block) {
+    // Small at first, since only a few rows may be wanted.
+    chunk.resize(std::min(4 * kChunk, 2 * chunk.size() + 4096));
     const size_t size = std::fread(chunk.data(), 1, chunk.size(), copy_.get());
     if (std::ferror(copy_.get()) != 0) FailOn("read the temporary copy of", name_);
-    if (size == 0) {
-      csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-      parsed = csv_fini(&parser, RowBuilder::OnCell, RowBuilder::OnRow, &rows) == 0;
-      break;
-    }
-    parsed = csv_parse(&parser, chunk.data(), size, RowBuilder::OnCell, RowBuilder::OnRow, &rows) == size;
-    if (std::max(csv_get_buffer_size(&parser), rows.row_bytes()) > limits::kRowBytes) {
-      Fail("{}, line {}: this row is longer than {} MiB; look for a quote that is never closed", name_, rows.line(),
+    parser.Parse({chunk.data(), size}, block);
+    if (!parser.misquoted() && parser.row_bytes() > limits::kRowBytes) {
+      Fail("{}, line {}: this row is longer than {} MiB; look for a quote that is never closed", name_, parser.line(),
            limits::kRowBytes >> 20);
     }
-  }
-  rows.Rethrow();
-  return rows.misquoted() || (!parsed && rows.wanted()) ? rows.line() : 0;
+    return size > 0 && !parser.misquoted();
+  };
+  InTandem<RowBlock>(parse, [&](const RowBlock& block) { return wanted = VisitRows(block, visit); });
+  return wanted && parser.misquoted() ? parser.line() : 0;
 }
 
 }  // namespace covey

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -68,14 +69,37 @@ bool TakeWhole(Cell& text, char decimal_mark, char*& out, CellNumber& number) {
   return true;
 }
 
-}  // namespace
+// Most numbers are just a few digits, perhaps with a minus and a decimal mark. A double holds both those digits and the
+// power of ten exactly, so their quotient is correctly rounded.
+bool ParseShort(Cell cell, char decimal_mark, CellNumber& number) {
+  constexpr std::array kPowers = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  const bool negative = cell.starts_with('-');
+  cell.remove_prefix(negative);
+  if (cell.empty() || cell.size() > kPowers.size()) return false;
+  int64_t digits = 0;
+  size_t mark = cell.size();
+  for (size_t i = 0; i < cell.size(); ++i) {
+    if (absl::ascii_isdigit(cell[i])) {
+      digits = 10 * digits + (cell[i] - '0');
+    } else if (cell[i] != decimal_mark || std::exchange(mark, i) != cell.size()) {
+      return false;
+    }
+  }
+  if (mark == 0 || (mark > 1 && cell[0] == '0')) return false;
+  number.has_mark = mark < cell.size();
+  number.is_integer = !number.has_mark;
+  if (number.is_integer) number.integer = negative ? -digits : digits;
+  number.real = number.is_integer ? static_cast<double>(number.integer)
+                                  : static_cast<double>(digits) / kPowers[cell.size() - mark - 1] * (negative ? -1 : 1);
+  return true;
+}
 
-std::optional<CellNumber> ParseNumber(std::string_view cell, char decimal_mark) {
-  // The number is rewritten plainly, and then converted.
+// The number is rewritten plainly, and then converted.
+std::optional<CellNumber> ParseAny(Cell cell, char decimal_mark) {
+  CellNumber number;
   std::array<char, 400> plain;
   if (cell.empty() || cell.size() > plain.size() - 10) return std::nullopt;
   char* out = plain.data();
-  CellNumber number;
   if (!(absl::ascii_isdigit(cell.front()) && absl::ascii_isdigit(cell.back())) && TakeSignAndUnit(cell, number.unit))
     *out++ = '-';
   if (!TakeWhole(cell, decimal_mark, out, number)) return std::nullopt;
@@ -90,11 +114,21 @@ std::optional<CellNumber> ParseNumber(std::string_view cell, char decimal_mark) 
     number.has_mark = true;
     *out++ = '.';
   }
-  if (cell.find_first_not_of("0123456789eE+-") != Cell::npos) return std::nullopt;
+  if (!std::ranges::all_of(
+          cell, [](char c) { return absl::ascii_isdigit(c) || c == 'e' || c == 'E' || c == '+' || c == '-'; }))
+    return std::nullopt;
   out = std::copy(cell.begin(), cell.end(), out);
   if (number.unit == "%") out = std::copy_n("e-2", 3, out);
   const auto [end, error] = std::from_chars(plain.data(), out, number.real);
   return end == out && error == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<CellNumber> ParseNumber(std::string_view cell, char decimal_mark) {
+  std::optional<CellNumber> number(std::in_place);
+  if (!ParseShort(cell, decimal_mark, *number)) number = ParseAny(cell, decimal_mark);
+  return number;
 }
 
 }  // namespace covey

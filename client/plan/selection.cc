@@ -130,6 +130,13 @@ std::string NumericSql(const std::string& value) {
   return fmt::format("iif(CAST({0} AS NUMERIC) = {0}, CAST({0} AS NUMERIC), {0})", value);
 }
 
+// In groups, since SQLite limits the depth of an expression.
+std::string SumSql(std::span<const std::string> parts) {
+  constexpr size_t kGroup = 100;
+  if (parts.size() <= kGroup) return parts.empty() ? "0" : Join(parts, "\n  + ");
+  return "(" + SumSql(parts.first(kGroup)) + ")\n  + " + SumSql(parts.subspan(kGroup));
+}
+
 std::string WhereSql(const std::vector<std::string>& conditions) {
   return conditions.empty() ? "" : " WHERE " + Join(conditions, " AND ");
 }

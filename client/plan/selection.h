@@ -57,6 +57,7 @@ Selection SelectStored(Database& database, const v1::Model& model, const Basis& 
 std::string NumericSql(const std::string& value);
 
 // " WHERE a AND b", or nothing.
+std::string SumSql(std::span<const std::string> parts);
 std::string WhereSql(const std::vector<std::string>& conditions);
 
 // The columns of `table` that the join compares.

@@ -38,8 +38,6 @@ void Multiply(const double* matrix, int width, const Vectors& x, size_t first, d
                                       x.indices.empty() ? nullptr : &x.indices[first], product);
 }
 
-}  // namespace
-
 double Dot(const Vectors& x, size_t first, const double* y) {
   const double* values = x.values.data() + first;
   if (x.indices.empty()) return Eigen::VectorXd::Map(values, x.terms).dot(Eigen::VectorXd::Map(y, x.terms));
@@ -47,6 +45,8 @@ double Dot(const Vectors& x, size_t first, const double* y) {
   for (int i = 0; i < x.terms; ++i) sum += values[i] * y[x.indices[first + i]];
   return sum;
 }
+
+}  // namespace
 
 size_t PosteriorSize(int features) { return kHeaderSize + (features + size_t{1}) * Padded(features); }
 
@@ -128,12 +128,6 @@ void Learn(std::span<double> posterior, const Vectors& x, double pulls, double r
   std::memcpy(posterior.data(), &header, sizeof(header));
 }
 
-void Downdate(Numbers posterior, const Vectors& x, double pulls, double* u) {
-  const auto [header, size, width, theta, inverse] = Posterior(posterior);
-  Multiply(inverse, width, x, 0, u);
-  Eigen::VectorXd::Map(u, size) *= std::sqrt(pulls / (1 + pulls * std::max(0.0, Dot(x, 0, u))));
-}
-
 void Solve(Numbers sums, double ridge, double offset, std::span<double> posterior) {
   const int size = FeaturesOfSums(sums);
   Eigen::MatrixXd a = Eigen::MatrixXd::Zero(size, size);
@@ -165,6 +159,16 @@ void Solve(Numbers sums, double ridge, double offset, std::span<double> posterio
 }
 
 void Score(Numbers posterior, const Vectors& x, double* scores) {
+  if (!x.indices.empty()) return ScoreEach(posterior, x, scores);
+  const auto [header, size, width, theta, inverse] = Posterior(posterior);
+  kernels::ForArms().score(theta, inverse, size, x.values, scores);
+  for (size_t first = 0; first < x.values.size(); first += x.terms, scores += 2) {
+    scores[0] += header.offset;
+    scores[1] = std::sqrt(std::max(0.0, scores[1]));
+  }
+}
+
+void ScoreEach(Numbers posterior, const Vectors& x, double* scores) {
   const auto [header, size, width, theta, inverse] = Posterior(posterior);
   std::array<double, limits::kFeatures> u;
   for (size_t first = 0; first < x.values.size(); first += x.terms) {

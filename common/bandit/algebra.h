@@ -51,15 +51,13 @@ void Add(std::span<double> sums, const Vectors& x, double pulls, double reward);
 std::vector<double> Plus(std::vector<double> sums, Numbers more);
 // As Add, for A⁻¹ and θ, by Sherman-Morrison.
 void Learn(std::span<double> posterior, const Vectors& x, double pulls, double reward);
-// The u by which that pull would change A⁻¹, to A⁻¹ − uu'. It is padded as θ is.
-void Downdate(Numbers posterior, const Vectors& x, double pulls, double* u);
 // The posterior afresh, by Cholesky.
 void Solve(Numbers sums, double ridge, double offset, std::span<double> posterior);
 
 // Writes each vector's mean, and its width √(x'A⁻¹x).
 void Score(Numbers posterior, const Vectors& x, double* scores);
-// The product of the vector that starts at `first` with y.
-double Dot(const Vectors& x, size_t first, const double* y);
+// The same, and faster for one vector, though rounded in another way.
+void ScoreEach(Numbers posterior, const Vectors& x, double* scores);
 // Replaces θ with a draw from N(θ, noise²·A⁻¹).
 void Sample(std::span<double> posterior, uint64_t seed, double noise);
 

@@ -15,14 +15,15 @@
 namespace covey {
 
 std::string FactorsSql(const v1::Model& model, const Indices& factors) {
+  const auto stored = [&](int column) { return "t." + SqlName(model.columns(column).name()); };
   const auto sql = [&](const v1::Expression& expression) {
-    return ExpressionSql(expression,
-                         [&](int column) { return "nullif(t." + SqlName(model.columns(column).name()) + ", '')"; });
+    return ExpressionSql(expression, [&](int column) {
+      return expression.has_column() ? stored(column) : "nullif(" + stored(column) + ", '')";
+    });
   };
   const v1::Table& table = model.tables(model.factors(factors.back()).table());
-  const auto filters = Map(table.filters(), [&](const v1::Expression& filter) {
-    return ExpressionSql(filter, [&](int column) { return "t." + SqlName(model.columns(column).name()); });
-  });
+  const auto filters =
+      Map(table.filters(), [&](const v1::Expression& filter) { return ExpressionSql(filter, stored); });
   return fmt::format("SELECT {} FROM main.{} AS t WHERE {}",
                      Join(Map(factors, [&](int f) { return sql(model.factors(f).value()); }), ", "),
                      SqlName(table.name()), filters.empty() ? "1" : Join(filters, " AND "));
@@ -35,7 +36,7 @@ Survey SurveyTable(Database& database, const v1::Model& model, int f) {
   double count = 0;
   double squares = 0;
   for (Statement row = database.Query(FactorsSql(model, {f})); row.Step();) {
-    if (row.IsNull(0)) continue;
+    if (IsGap(sqlite3_column_value(row.handle(), 0))) continue;
     if (levels.size() <= limits::kFeatures) levels.insert(ValueOf(row, 0));
     survey.is_category |= IsText(ContentOf(sqlite3_column_value(row.handle(), 0)));
     const double step = row.Real(0) - survey.mean;

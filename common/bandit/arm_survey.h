@@ -20,7 +20,7 @@ using Surveyor = std::function<Survey(const v1::Model& model, int factor)>;
 
 // Reads all the arms in a database.
 Survey SurveyTable(Database& database, const v1::Model& model, int factor);
-// SELECT the factors FROM their table WHERE its filters hold.
+// SELECT the factors FROM their table WHERE its filters hold. A gap may come as empty text.
 std::string FactorsSql(const v1::Model& model, const Indices& factors);
 
 }  // namespace covey

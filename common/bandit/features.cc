@@ -1,5 +1,6 @@
 #include "common/bandit/features.h"
 
+#include <absl/container/fixed_array.h>
 #include <sqlite3.h>
 
 #include <cmath>
@@ -118,8 +119,8 @@ std::string Features::Name(int place) const {
 }
 
 void Features::Encode(Side side, const Statement& row, std::vector<double>& values, Indices& cells) const {
-  std::vector<double> numbers(levels_.size(), 1);
-  Indices levels(levels_.size());
+  absl::FixedArray<double, 64> numbers(levels_.size(), 1);
+  absl::FixedArray<int, 64> levels(levels_.size(), 0);
   for (int column = 0; const int f : factors_[side]) {
     sqlite3_value* value = sqlite3_column_value(row.handle(), column++);
     const v1::Factor& factor = spec_.model().factors(f);

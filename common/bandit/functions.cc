@@ -4,7 +4,6 @@
 
 #include "common/bandit/algebra.h"
 #include "common/base/limits.h"
-#include "common/numeric/kernels.h"
 #include "common/sqlite/function.h"
 
 namespace covey {
@@ -31,14 +30,6 @@ void Updated(sqlite3_context* context, Arguments arguments) {
   if (pulls < 0 || std::max(pulls, std::abs(reward)) > limits::kReward)
     Fail("a reward or a number of pulls is out of range");
   ResultArray(context, before, before.size(), [&](std::span<double> after) { kUpdate(after, x, pulls, reward); });
-}
-
-void Downdated(sqlite3_context* context, Arguments arguments) {
-  const Numbers posterior = ArrayArgument<double>(arguments[0]);
-  const int features = FeaturesOfPosterior(posterior);
-  const algebra::Vectors x = OneVector(arguments[1], ArrayArgument<int>(arguments[2]), features);
-  ResultArray(context, {}, kernels::Padded(features),
-              [&](std::span<double> u) { algebra::Downdate(posterior, x, NumberArgument(arguments[3]), u.data()); });
 }
 
 void Scaled(sqlite3_context* context, Arguments arguments) {
@@ -79,7 +70,7 @@ void Scored(sqlite3_context* context, Arguments arguments) {
 void UpperBound(sqlite3_context* context, Arguments arguments) {
   const Numbers posterior = ArrayArgument<double>(arguments[0]);
   std::array<double, 2> score{};
-  algebra::Score(posterior, OneVector(arguments[1], {}, FeaturesOfPosterior(posterior)), score.data());
+  algebra::ScoreEach(posterior, OneVector(arguments[1], {}, FeaturesOfPosterior(posterior)), score.data());
   sqlite3_result_double(context, score[0] + NumberArgument(arguments[2]) * score[1]);
 }
 
@@ -96,7 +87,6 @@ int RegisterBanditFunctions(sqlite3* connection) {
   add("covey_add", 5, SqlFunction<Updated<algebra::FeaturesOfSums, algebra::Add>>);
   add("covey_solve", 3, SqlFunction<Solved>);
   add("covey_learn", 5, SqlFunction<Updated<FeaturesOfPosterior, algebra::Learn>>);
-  add("covey_downdate", 4, SqlFunction<Downdated>);
   add("covey_sample", 3, SqlFunction<Sampled>);
   add("covey_score", 4, SqlFunction<Scored>);
   add("covey_ucb", 3, SqlFunction<UpperBound>);

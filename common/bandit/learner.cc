@@ -85,7 +85,7 @@ void Learner::ScoreOwn(const std::string& learner, const algebra::Vectors& x, st
     return;
   }
   scores.resize(scores.size() + 2);
-  algebra::Score(own->second, x, &scores.end()[-2]);
+  algebra::ScoreEach(own->second, x, &scores.end()[-2]);
 }
 
 algebra::Header Learner::Header() {
@@ -117,16 +117,7 @@ void Learner::Update(const std::string& learner, const v1::Pull& pull) {
                 pull.reward());
 }
 
-void Learner::KeepDowndate(const v1::Pull& pull) {
-  const algebra::Vectors x = VectorOf(pull);
-  Statement row = database_.Query(statements::kDowndate, bandit_, AsBlob(x.values), AsBlob(x.indices), pull.pulls());
-  if (row.Step()) AppendNumbers(downdates_.emplace_back(updates(), 0).second, row.Bytes(0));
-  // Applying more than this to a width would cost as much as scoring it afresh.
-  if (Size(downdates_) > 1 + features_ / 4) downdates_.pop_front();
-}
-
 void Learner::Learn(const v1::Pull& pull, bool also_unsent) {
-  if (keeps_downdates_ && pull.pulls() > 0) KeepDowndate(pull);
   Update("", pull);
   if (spec_.per_arm()) {
     ExpectOfPeer(!pull.learner().empty(), "a pull of no arm");
@@ -153,7 +144,6 @@ void Learner::Refresh(bool recentre) {
   database_.Run(statements::kSolve, bandit_, spec_.ridge(), state_.offset());
   database_.Run(statements::kClearDrifting, bandit_);
   generation_ = NewGeneration();
-  downdates_.clear();
   own_.clear();
 }
 

@@ -3,8 +3,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <deque>
-
 #include "common/bandit/algebra.h"
 #include "common/sqlite/database.h"
 #include "covey/v1/bandit.pb.h"
@@ -39,12 +37,6 @@ class Learner {
   algebra::Header Header();
   std::vector<double> Theta();
 
-  // While they are kept, the last few pulls' changes to A⁻¹, the latest last, each with the number of updates before
-  // it.
-  void KeepDowndates(bool keep) { keeps_downdates_ = keep; }
-  const std::deque<std::pair<uint64_t, std::vector<double>>>& downdates() const { return downdates_; }
-  uint64_t updates() const { return state_.updates(); }
-
   // `also_unsent` is for a device in local mode.
   void Learn(const v1::Pull& pull, bool also_unsent = false);
 
@@ -62,7 +54,6 @@ class Learner {
  private:
   void Update(const std::string& learner, const v1::Pull& pull);
   void Refresh(bool recentre);
-  void KeepDowndate(const v1::Pull& pull);
   std::vector<double> Posterior(const std::string& learner);
 
   Database& database_;
@@ -71,8 +62,6 @@ class Learner {
   v1::BanditState& state_;
   int features_;
   uint64_t generation_;
-  bool keeps_downdates_ = false;
-  std::deque<std::pair<uint64_t, std::vector<double>>> downdates_;
   // Copies of arms' own posteriors, since a statement for each arm costs ten times its arithmetic. Empty if it has
   // none.
   absl::flat_hash_map<std::string, std::vector<double>> own_;

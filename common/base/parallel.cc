@@ -1,5 +1,7 @@
 #include "common/base/parallel.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -7,6 +9,16 @@
 #include <vector>
 
 namespace covey {
+
+std::jthread StartElsewhere(std::function<void()> work) {
+  std::jthread thread(std::move(work));
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return thread;
+  cpu_set_t others = allowed;
+  CPU_CLR(sched_getcpu(), &others);
+  for (const cpu_set_t* set : {&others, &allowed}) pthread_setaffinity_np(thread.native_handle(), sizeof(*set), set);
+  return thread;
+}
 
 void InParallel(int tasks, int threads, const std::function<void(int, int)>& task) {
   std::atomic<int> next = 0;
@@ -22,7 +34,8 @@ void InParallel(int tasks, int threads, const std::function<void(int, int)>& tas
   };
   {
     std::vector<std::jthread> others;
-    for (int thread = 1; thread < std::min(tasks, threads); ++thread) others.emplace_back(work, thread);
+    for (int thread = 1; thread < std::min(tasks, threads); ++thread)
+      others.push_back(StartElsewhere([&work, thread] { work(thread); }));
     work(0);
   }
   if (first_failure) std::rethrow_exception(first_failure);

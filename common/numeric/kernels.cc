@@ -1,5 +1,7 @@
 #include "common/numeric/kernels.h"
 
+#include <algorithm>
+#include <boost/align/aligned_allocator.hpp>
 #include <tuple>
 
 // SVE's vectors cannot be members of a struct; those processors run the NEON code.
@@ -148,11 +150,76 @@ void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> i
   }
 }
 
-std::tuple<Table<double>, Table<Precise>> Tables() {
+// Each lane holds one vector, so `columns` has the i-th values of all in its i-th row. Half of M is enough.
+template <int kVectors>
+HWY_INLINE void ScoreLanes(const double* theta, const double* matrix, int size, const double* columns, double* means,
+                           double* squares) {
+  constexpr ptrdiff_t kWidth = ptrdiff_t{kVectors} * kLanes;
+  std::fill_n(squares, kWidth, 0);
+  CombineColumns<kVectors>(columns, kWidth, std::span(theta, size), nullptr, means);
+  for (ptrdiff_t i = 0; i < size; ++i, matrix += Padded(size)) {
+    HWY_ALIGN double below[kWidth];
+    CombineColumns<kVectors>(columns, kWidth, std::span(matrix, i), nullptr, below);
+#pragma GCC unroll 4
+    for (ptrdiff_t lane = 0; lane < kWidth; lane += kLanes) {
+      const Vector x = Load(columns + i * kWidth + lane);
+      const Vector row = TimesPlus(Broadcast(matrix[i]), x, Load(below + lane) + Load(below + lane));
+      Store(TimesPlus(x, row, Load(squares + lane)), squares + lane);
+    }
+  }
+}
+
+void Score(const double* theta, const double* matrix, int size, std::span<const double> x, double* scores) {
+  constexpr int kMost = 4 * kLanes;
+  thread_local std::vector<double, boost::alignment::aligned_allocator<double, 64>> space;
+  space.resize(static_cast<size_t>(size) * kMost);
+  double* columns = space.data();
+  while (!x.empty()) {
+    const int count = std::min(kMost, static_cast<int>(x.size() / size));
+    const ptrdiff_t width = count <= kLanes ? kLanes : kMost;
+    for (ptrdiff_t v = 0; v < count; ++v) {
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < size; ++i) columns[i * width + v] = x[v * size + i];
+    }
+    HWY_ALIGN double means[kMost];
+    HWY_ALIGN double squares[kMost];
+    (count <= kLanes ? ScoreLanes<1>(theta, matrix, size, columns, means, squares)
+                     : ScoreLanes<4>(theta, matrix, size, columns, means, squares));
+    for (int v = 0; v < count; ++v) {
+      *scores++ = means[v];
+      *scores++ = squares[v];
+    }
+    x = x.subspan(static_cast<size_t>(count) * size);
+  }
+}
+
+void FindAbove(std::span<const double> bases, const double* widths, double reach, double bar, int first,
+               std::vector<int>& found) {
+  constexpr int kStep = 4 * kLanes;
+  const int size = static_cast<int>(bases.size());
+  const auto bounds = [&](int i) HWY_ATTR { return TimesPlus(Load(widths + i), Broadcast(reach), Load(&bases[i])); };
+  for (int start = 0; start < size; start += kStep) {
+    if (start + kStep <= size &&
+        hn::AllTrue(Tag(), hn::Max(hn::Max(bounds(start), bounds(start + kLanes)),
+                                   hn::Max(bounds(start + 2 * kLanes), bounds(start + 3 * kLanes))) < Broadcast(bar)))
+      continue;
+    // With no branch, which would seldom be foreseen.
+    int above[kStep];
+    int count = 0;
+    for (int i = start; i < std::min(size, start + kStep); ++i) {
+      above[count] = first + i;
+      count += bases[i] + reach * widths[i] >= bar;
+    }
+    found.insert(found.end(), above, above + count);
+  }
+}
+
+std::tuple<Table<double>, Table<Precise>, ArmTable> Tables() {
   return {{hwy::TargetName(HWY_TARGET), AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>,
            GatherRows<double>},
           {hwy::TargetName(HWY_TARGET), AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>,
-           GatherRows<Precise>}};
+           GatherRows<Precise>},
+          {Score, FindAbove}};
 }
 
 }  // namespace covey::kernels::HWY_NAMESPACE
@@ -181,6 +248,11 @@ auto BestTables() {
 template <class Real>
 const Table<Real>& For() {
   static const auto kTable = std::get<Table<Real>>(BestTables());
+  return kTable;
+}
+
+const ArmTable& ForArms() {
+  static const auto kTable = std::get<ArmTable>(BestTables());
   return kTable;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "common/numeric/precise.h"
 
@@ -50,5 +51,18 @@ struct Table {
 
 template <class Real>
 const Table<Real>& For();
+
+// Those of a bandit, which needs only doubles.
+struct ArmTable {
+  // For the v-th of the vectors x, of `size` values each: scores[2v] = x'θ and scores[2v + 1] = x'Mx. M is symmetric,
+  // with rows of Padded(size). A vector's scores do not depend on which others come with it.
+  void (*score)(const double* theta, const double* matrix, int size, std::span<const double> x, double* scores);
+
+  // Appends first + i for each i at which bases[i] + reach * widths[i] >= bar.
+  void (*find_above)(std::span<const double> bases, const double* widths, double reach, double bar, int first,
+                     std::vector<int>& found);
+};
+
+const ArmTable& ForArms();
 
 }  // namespace covey::kernels

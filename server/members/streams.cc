@@ -23,7 +23,7 @@ Streams::Streams(Store& store, grpc::ServerBuilder& builder, Events events)
     void* tag = nullptr;
     for (bool ok = false; queue_->Next(&tag, &ok);) {
       // Whoever started the operation has then finished with the stream.
-      Lock(mutex_).unlock();
+      { const Lock finished(mutex_); }
       (*std::unique_ptr<Completion>(static_cast<Completion*>(tag)))(ok);
     }
   });

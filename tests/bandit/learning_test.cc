@@ -86,17 +86,20 @@ class OneDevice : public WorkbenchTest {
   std::mt19937_64 random_{1};
 };
 
-TEST_F(OneDevice, NarrowedWidthsLoseNoWinner) {
-  constexpr int kArms = 300;
+TEST_F(OneDevice, NoWinnerIsLostAmongManyArms) {
+  constexpr int kArms = 9000;
   const auto features = Map(Iota(20), [](int j) { return fmt::format("f{}", j); });
   Sql("arms.db",
       fmt::format("CREATE TABLE arms AS SELECT i - 1 AS id, {} FROM n LIMIT {}",
                   Join(Map(Iota(20), [](int j) { return fmt::format("1 + noise(100 * i + {0}) AS f{0}", j); }), ", "),
                   kArms));
-  const auto x = Map(Iota(kArms), [&](int arm) { return Columns(std::to_string(arm), Join(features, ", ")); });
+  std::vector<VectorXd> x;
+  Database file(At("arms.db"), Database::Access::kRead);
+  for (Statement row = file.Query("SELECT * FROM arms"); row.Step();)
+    x.emplace_back(VectorXd::NullaryExpr(20, [&](Eigen::Index j) { return row.Real(static_cast<int>(j) + 1); }));
   Create({.formula = "~ . - 1", .alpha = 2, .ridge = 0.01, .raw = true});
   NaiveLinUcb naive(20, 0.01);
-  for (int round = 0; round < 80; ++round) {
+  for (int round = 0; round < 50; ++round) {
     v1::ChooseRequest request = Among({}, 1 + round % 3);
     request.clear_eligible();
     auto scores = Map(x, [&](const VectorXd& arm) { return naive.Score(arm, 2); });

@@ -2,7 +2,9 @@
 #include "client/import/import.h"
 
 #include <csignal>
+#include <random>
 
+#include "client/import/numbers.h"
 #include "tests/support/workbench.h"
 
 namespace covey {
@@ -38,6 +40,27 @@ TEST_F(Importing, EveryWayOfSavingGivesTheSameTable) {
        }) {
     EXPECT_EQ(Table(saved), clean) << saved;
   }
+}
+
+TEST(Numbers, ShortOnesAreReadAsLongOnesAre) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string cell = std::to_string(random() >> random() % 64);
+    cell.insert(1 + random() % cell.size(), ".");
+    if (trial % 2 == 0) cell.insert(0, "-");
+    EXPECT_EQ(ParseNumber(cell, '.').value().real, std::strtod(cell.c_str(), nullptr)) << cell;
+  }
+}
+
+TEST_F(Importing, RowsAndLinesSurviveTheEndsOfChunks) {
+  std::string csv = "n,text\r\n";
+  for (int row = 1; row <= 3000; ++row)
+    csv += fmt::format("{},\"{}\nx\"\r\n", row, std::string(row % 500 == 0 ? 300'000 : row % 90 + 1, 'x'));
+  Import(Write("file.csv", csv), At("data.db"), {});
+  EXPECT_EQ(Ok("sqlite3 data.db 'SELECT count(*) FROM file WHERE n = rowid AND length(text) = 2 + iif(n % 500, n % 90 "
+               "+ 1, 300000)'"),
+            "3000\n");
+  EXPECT_THAT(Problem(csv + "1,2,3\r\n"), HasSubstr("line 6002"));
 }
 
 TEST_F(Importing, TextAndDigitsAreKept) {

@@ -66,6 +66,39 @@ TEST(Kernels, EqualPlainLoopsInDoubles) { ExpectKernelsEqualLoops<double>(1e-14)
 
 TEST(Kernels, EqualPlainLoopsInDoubleDoubles) { ExpectKernelsEqualLoops<Precise>(1e-30); }
 
+TEST(Kernels, ArmsAreScoredAndFoundAsByPlainLoops) {
+  std::mt19937_64 random(3);
+  const auto draw = [&](int count) {
+    return Map(Iota(count), [&](int) { return std::normal_distribution(0.0, 1.0)(random); });
+  };
+  for (int trial = 0; trial < 200; ++trial) {
+    const int size = 1 + static_cast<int>(random() % 20);
+    const int arms = 1 + static_cast<int>(random() % 70);
+    const int width = kernels::Padded(size);
+    const std::vector<double> theta = draw(size);
+    const std::vector<double> x = draw(arms * size);
+    std::vector<double> matrix = draw(size * width);
+    for (int i = 0; i < size * size; ++i) matrix[i / size * width + i % size] = matrix[i % size * width + i / size];
+    std::vector<double> scores(2 * arms);
+    kernels::ForArms().score(theta.data(), matrix.data(), size, x, scores.data());
+    for (int arm = 0; arm < arms; ++arm) {
+      const auto z = std::span(x).subspan(arm * size, size);
+      double square = 0;
+      for (int i = 0; i < size * size; ++i) square += z[i / size] * matrix[i / size * width + i % size] * z[i % size];
+      EXPECT_NEAR(scores[2 * arm], std::inner_product(z.begin(), z.end(), theta.begin(), 0.0), 1e-12);
+      EXPECT_NEAR(scores[2 * arm + 1], square, 1e-12);
+      std::array<double, 2> alone{};
+      kernels::ForArms().score(theta.data(), matrix.data(), size, z, alone.data());
+      EXPECT_EQ(alone[1], scores[2 * arm + 1]);
+    }
+
+    const std::vector<double> bases = draw(arms);
+    Indices found;
+    kernels::ForArms().find_above(bases, x.data(), 0.5, 1.5, 0, found);
+    EXPECT_EQ(found, Filter(Iota(arms), [&](int arm) { return bases[arm] + 0.5 * x[arm] >= 1.5; }));
+  }
+}
+
 #ifdef __aarch64__
 TEST(Kernels, UseNeon) { EXPECT_STREQ(kernels::For<double>().instructions, "NEON"); }
 #endif
