@@ -10,8 +10,8 @@
 #include "client/data/snapshot.h"
 #include "common/base/csv.h"
 #include "common/base/json.h"
-#include "common/base/parallel.h"
 #include "common/base/process.h"
+#include "common/base/tandem.h"
 #include "common/base/text.h"
 #include "common/model/value.h"
 

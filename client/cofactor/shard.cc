@@ -97,7 +97,7 @@ Indices Shard::FindFlags(Database& database, const std::vector<Selection>& selec
 
 void Shard::Compute(v1::Engine engine, const v1::PooledTables& pooled) {
   const StandIns stand_ins(model_, *basis_, pooled);
-  Snapshot::Read(options_.access, {engine == v1::ENGINE_SQL ? 1 : options_.threads, stand_ins.file()},
+  Snapshot::Read(options_.access, {options_.threads, stand_ins.file()},
                  [&](const Snapshot& snapshot) { local_ = SumUp(engine, snapshot, stand_ins); });
   CheckRange(model_, *basis_, local_);
 }
@@ -113,12 +113,12 @@ LocalSums Shard::SumUp(v1::Engine engine, const Snapshot& snapshot, const StandI
   std::optional<Relations> relations;
   if (engine != v1::ENGINE_SQL) relations.emplace(plan, snapshot, options_.reading);
   if (relations && NeedsDoubleDouble(*basis_)) return SumOverJoin<Precise>(plan, *relations, centres);
-  LocalSums local = relations ? SumOverJoin<double>(plan, *relations, centres) : RunPlainSql(database, plan, centres);
+  LocalSums local = relations ? SumOverJoin<double>(plan, *relations, centres) : RunPlainSql(snapshot, plan, centres);
   if (!IsIllConditioned(model_, *basis_, local, /*exact_counts=*/!model_.has_weights() && stand_ins.file().empty()))
     return local;
   if (relations) return SumOverJoin<Precise>(plan, *relations, MeansOverJoin(*basis_, local));
   // Plain SQL has only doubles. Better centres mend some cases, and the rest are refused later.
-  local = RunPlainSql(database, plan, MeansOverJoin(*basis_, local));
+  local = RunPlainSql(snapshot, plan, MeansOverJoin(*basis_, local));
   local.is_coarse = true;
   return local;
 }

@@ -217,7 +217,8 @@ void TableScan::TakeUnusual(const Argument& argument, sqlite3_value* value) {
   }
   if (argument.kind == Argument::kKey) return;
   if (argument.kind == Argument::kSeed) {
-    seed_ += ValueOf(value).SerializeAsString() + ',';
+    ValueOf(value).AppendToString(&seed_);
+    seed_ += ',';
     return;
   }
   const bool is_stored = argument.column >= 0;

@@ -4,6 +4,7 @@
 
 #include "client/fsql/statements.h"
 #include "common/base/limits.h"
+#include "common/base/parallel.h"
 #include "common/base/quoting.h"
 #include "common/base/text.h"
 
@@ -38,7 +39,7 @@ std::optional<std::map<Indices, Entries>> EntriesByCategories(const Plan& plan) 
 void CountTable(Database& database, const Plan& plan, const PlainSql& sql, int table, LocalSums& local) {
   Statement row = database.Query(sql.Counts(table));
   row.Step();
-  local.tables.push_back({row.Real(0), row.Real(1), row.Real(2)});
+  local.tables[table] = {row.Real(0), row.Real(1), row.Real(2)};
   if (table == plan.tree().root()) {
     local.rows = row.Real(4);
     local.rows_with_gaps = std::max(0.0, row.Real(3) - row.Real(4));
@@ -67,7 +68,7 @@ std::string PlainSqlScript(const Plan& plan) {
   return script;
 }
 
-LocalSums RunPlainSql(Database& database, const Plan& plan, const std::vector<double>& centres) {
+LocalSums RunPlainSql(const Snapshot& snapshot, const Plan& plan, const std::vector<double>& centres) {
   if (plan.model().folds()) Fail("--engine sql cannot hash rows into folds; leave out --engine or --cv");
   const auto statements = EntriesByCategories(plan);
   if (!statements) {
@@ -76,18 +77,26 @@ LocalSums RunPlainSql(Database& database, const Plan& plan, const std::vector<do
   }
   const PlainSql sql(plan, centres);
   const auto levels = std::make_shared<Dictionary>();
-  LocalSums local{.centres = centres, .levels = levels, .lost = std::vector<double>(plan.model().columns_size())};
-  for (int table = 0; table < plan.model().tables_size(); ++table) CountTable(database, plan, sql, table, local);
-  for (const auto& [categories, entries] : *statements) {
-    Slab& slab = local.slabs.emplace_back(Slab{.categories = categories, .pairs = entries.pairs});
-    const bool tallied = Contains(plan.tallied(), categories);
-    const int width = Size(categories);
-    for (Statement row = database.Query(sql.Sums(categories, entries.monomials)); row.Step(); ++slab.cells) {
+  const int tables = plan.model().tables_size();
+  LocalSums local{.centres = centres,
+                  .levels = levels,
+                  .tables = std::vector<TableCounts>(tables),
+                  .lost = std::vector<double>(plan.model().columns_size())};
+  for (const auto& [categories, entries] : *statements)
+    local.slabs.push_back({.categories = categories, .pairs = entries.pairs});
+  InParallel(tables + Size(local.slabs), snapshot.readers(), [&](int task, int reader) {
+    Database& database = snapshot.connection(reader);
+    if (task < tables) return CountTable(database, plan, sql, task, local);
+    Slab& slab = local.slabs[task - tables];
+    const Entries& entries = statements->at(slab.categories);
+    const bool tallied = Contains(plan.tallied(), slab.categories);
+    const int width = Size(slab.categories);
+    for (Statement row = database.Query(sql.Sums(slab.categories, entries.monomials)); row.Step(); ++slab.cells) {
       for (int c = 0; c < width; ++c) slab.codes.push_back(levels->Code(sqlite3_column_value(row.handle(), c)));
       if (tallied) slab.rows.push_back(row.Real(width));
       for (const int monomial : entries.monomial_of_pair) slab.sums.emplace_back(row.Real(width + 1 + monomial));
     }
-  }
+  });
   return local;
 }
 

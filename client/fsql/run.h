@@ -1,6 +1,7 @@
 // The second engine, which calls no registered function.
 #pragma once
 
+#include "client/data/snapshot.h"
 #include "client/engine/local_sums.h"
 #include "client/plan/plan.h"
 
@@ -12,6 +13,7 @@ bool FitsPlainSql(const Plan& plan);
 // Statements that give the cofactors in a stock sqlite3 shell.
 std::string PlainSqlScript(const Plan& plan);
 
-LocalSums RunPlainSql(Database& database, const Plan& plan, const std::vector<double>& centres);
+// Each of the readers takes some of the statements.
+LocalSums RunPlainSql(const Snapshot& snapshot, const Plan& plan, const std::vector<double>& centres);
 
 }  // namespace covey

@@ -10,8 +10,8 @@
 
 #include "common/base/error.h"
 #include "common/base/limits.h"
-#include "common/base/parallel.h"
 #include "common/base/ranges.h"
+#include "common/base/tandem.h"
 
 namespace covey {
 namespace {

@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 #include <array>
 #include <cstring>
+#include <mutex>
 #include <random>
 
 #include "common/base/error.h"
@@ -191,7 +192,16 @@ void Sample(std::span<double> posterior, uint64_t seed, double noise) {
   const auto [header, size, width, theta, inverse] = Posterior(posterior);
   std::mt19937_64 random(seed);
   std::normal_distribution<double> normal(0, noise);
-  const Eigen::LDLT<Eigen::MatrixXd> factors(Square(inverse, size, size, width));
+  // A⁻¹ is often what it was at the last draw: for the next block of arms, or while no reward has come.
+  static std::mutex mutex;
+  static std::vector<double> factored;
+  static Eigen::LDLT<Eigen::MatrixXd> factors;
+  const std::span rows(inverse, static_cast<size_t>(size) * width);
+  const std::lock_guard lock(mutex);
+  if (factored.size() != rows.size() || std::memcmp(factored.data(), inverse, rows.size_bytes()) != 0) {
+    factors.compute(Square(inverse, size, size, width));
+    factored.assign(rows.begin(), rows.end());
+  }
   Eigen::VectorXd draw = factors.vectorD().cwiseMax(0).cwiseSqrt();
   for (double& entry : draw) entry *= normal(random);
   draw = factors.transpositionsP().transpose() * (factors.matrixL() * draw).eval();

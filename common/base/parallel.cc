@@ -10,7 +10,7 @@
 
 namespace covey {
 
-std::jthread StartElsewhere(std::function<void()> work) {
+std::jthread StartElsewhere(std::function<void(const std::stop_token&)> work) {
   std::jthread thread(std::move(work));
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0) return thread;
@@ -35,7 +35,7 @@ void InParallel(int tasks, int threads, const std::function<void(int, int)>& tas
   {
     std::vector<std::jthread> others;
     for (int thread = 1; thread < std::min(tasks, threads); ++thread)
-      others.push_back(StartElsewhere([&work, thread] { work(thread); }));
+      others.push_back(StartElsewhere([&work, thread](const std::stop_token&) { work(thread); }));
     work(0);
   }
   if (first_failure) std::rethrow_exception(first_failure);

@@ -110,4 +110,6 @@ def retail(_: Path | None) -> Iterator[Race]:
 
 
 def star(_: Path | None) -> Iterator[Race]:
-    yield against_duckdb("star on text keys, 3M rows, 20 features", shapes.STAR, shapes.text_star(3_000_000))
+    work, file = "star on text keys, 3M rows, 20 features", shapes.text_star(3_000_000)
+    yield against_duckdb(work, shapes.STAR, file)
+    yield race(work, "a bare SQLite scan", partial(estimates, shapes.STAR, file), partial(scan_on_all_cores, file))

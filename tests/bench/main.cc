@@ -4,6 +4,7 @@
 #include <grpcpp/impl/codegen/proto_utils.h>
 
 #include "client/bandit/sockets.h"
+#include "common/base/parallel.h"
 #include "tests/support/crowd.h"
 #include "tests/support/workbench.h"
 
@@ -24,6 +25,10 @@ std::pair<double, double> Medians(int runs, const std::function<void()>& first, 
 
 std::string RandomColumns(int count) {
   return Join(Map(Iota(count), [](int j) { return fmt::format("noise(random()) AS x{}", j); }), ", ");
+}
+
+std::string RandomArms(int arms, int features) {
+  return fmt::format("CREATE TABLE arms AS SELECT i AS id, {} FROM n LIMIT {}", RandomColumns(features), arms);
 }
 
 // The coordinator logs the time from the first step of the masked sum to the solution. A plain sum would need an upload
@@ -61,13 +66,14 @@ void CostOfACrowd(int owners) {
     fmt::print("The {} 30-term fit over {} owners, of which {} stay: {:.2f} s, with the coordinator in {:.0f} MB\n",
                which, owners, fit.owners_size(), took.count(), crowd.PeakMegabytes());
   }
+  for (const char* page : {"overview.json", "fit.json?id=1", "metrics"})
+    fmt::print("The dashboard's {} then takes {:.1f} ms\n", page, 1000 * crowd.SecondsToFetch(page));
 }
 
 // A daemon with the bandit b, whose arms are random.
 struct LoneDevice {
   LoneDevice(int arms, int features) {
-    bench.Sql("arms.db",
-              fmt::format("CREATE TABLE arms AS SELECT i AS id, {} FROM n LIMIT {}", RandomColumns(features), arms));
+    bench.Sql("arms.db", RandomArms(arms, features));
     bench.Ok("covey-client bandit create b '~ . - 1' --arms arms --reward click --dir device --db arms.db");
     daemon = bench.Start("device", "covey-client run --dir device");
     Eventually([&] { return std::filesystem::exists(bench / "device/command.sock"); });
@@ -128,6 +134,44 @@ void CostOfChoosing() {
              1000 * choose, 1000 * empty, choose / empty);
 }
 
+// Each caller has a connection of its own, and rewards every decision or none.
+void CostOfManyCallers(const std::string& where, const std::function<std::unique_ptr<BanditClient>()>& connect) {
+  constexpr std::chrono::seconds kTime{2};
+  for (const bool rewards : {false, true}) {
+    for (const int callers : {1, 32}) {
+      std::vector<std::vector<double>> waits(callers);
+      const auto clients = Map(Iota(callers), [&](int) { return connect(); });
+      InParallel(callers, callers, [&, end = Clock::now() + kTime](int caller, int /*thread*/) {
+        v1::ChooseRequest request;
+        request.set_bandit("b");
+        for (auto start = Clock::now(); start < end; start = Clock::now()) {
+          v1::RewardRequest click;
+          click.set_decision(clients[caller]->Choose(request).choices(0).decision());
+          waits[caller].push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+          click.set_reward(1);
+          if (rewards) clients[caller]->Reward(click);
+        }
+      });
+      std::vector<double> all;
+      for (const std::vector<double>& some : waits) Append(all, some);
+      std::ranges::sort(all);
+      fmt::print("{} {}, {} rewards: {} decisions a second, 99% of them within {:.1f} ms\n", Counted(callers, "caller"),
+                 where, rewards ? "with" : "without", all.size() / kTime.count(), all[all.size() * 99 / 100]);
+    }
+  }
+}
+
+void CostOfManyCallers(const Workbench& bench) {
+  const LoneDevice device(1682, 30);
+  CostOfManyCallers("on a socket", [&] { return std::make_unique<SocketClient>(device.socket()); });
+  const auto files =
+      Map(Iota(3), [&](int owner) { return bench.Sql(fmt::format("arms{}.db", owner), RandomArms(1682, 30)); });
+  const Simulation federation(files, {.open = true, .programs = BuiltPrograms()});
+  bench.Ok("covey bandit create b '~ . - 1' --arms arms --reward click --mode global --like arms0.db --profile " +
+           federation.profile().string());
+  CostOfManyCallers("at a coordinator of 3 owners", [&] { return std::make_unique<Remote>(federation.profile()); });
+}
+
 }  // namespace
 }  // namespace covey
 
@@ -139,6 +183,7 @@ int main(int argc, char** argv) try {
   if (wanted("masking")) covey::CostOfMasking(bench);
   if (wanted("category")) covey::CostOfACategory(bench);
   if (wanted("choose")) covey::CostOfChoosing();
+  if (wanted("callers")) covey::CostOfManyCallers(bench);
   if (wanted("decisions")) covey::MemoryOverDecisions();
   if (wanted("100-owners")) covey::CostOfACrowd(100);
   if (wanted("1000-owners")) covey::CostOfACrowd(1000);

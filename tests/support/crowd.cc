@@ -4,6 +4,7 @@
 #include "client/policy/sharing.h"
 #include "common/base/parallel.h"
 #include "common/base/process.h"
+#include "common/base/quoting.h"
 
 namespace covey {
 namespace {
@@ -56,6 +57,13 @@ v1::Fit Crowd::Fit() const {
   *task.mutable_fit()->mutable_query() =
       ParseQuery({.formula = "x0 ~ .", .from = "t", .quorum = "80%"}, session.ListTables());
   return session.Run(task).fit();
+}
+
+double Crowd::SecondsToFetch(const std::string& dashboard_page) const {
+  return std::stod(
+      bench_.Ok("url=$(covey dashboard); curl -sf --noproxy '*' -o /dev/null -w '%{time_total}' "
+                "-H \"Authorization: Bearer ${url#*key=}\" ${url%#*}" +
+                ShellWord(dashboard_page)));
 }
 
 v1::Fit Crowd::PooledFit() const {

@@ -21,6 +21,7 @@ class Crowd {
   // The same on the files of the owners that stay.
   v1::Fit PooledFit() const;
 
+  double SecondsToFetch(const std::string& dashboard_page) const;
   // The most that the coordinator has held.
   double PeakMegabytes() const { return StatusKilobytes(coordinator_->pid(), "VmHWM") / 1024; }
 
