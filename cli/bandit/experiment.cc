@@ -32,8 +32,8 @@ struct Truth {
 class World {
  public:
   explicit World(const Experiment& experiment) {
-    const Imported arms = Import(experiment.arms, file(), {.table = "arms"});
-    const Imported theta = Import(experiment.theta, file(), {.table = "theta"});
+    const Imported arms = Import(experiment.arms, file(), {.table = "arms", .is_scratch = true});
+    const Imported theta = Import(experiment.theta, file(), {.table = "theta", .is_scratch = true});
     if (theta.rows != 1)
       Fail("{} has {} rows; give it one, with a value for each feature", experiment.theta.string(), theta.rows);
     if (arms.rows == 0) Fail("{} has no arms; give it a row for each", experiment.arms.string());
@@ -54,12 +54,14 @@ class World {
 
   Truth ReadTruth() const {
     Database database(file(), Database::Access::kRead);
+    Statement theta = database.Query("SELECT " + Join(Map(features_, SqlName), ", ") + " FROM theta");
+    theta.Step();
     const auto products =
-        Map(features_, [](const std::string& name) { return fmt::format("a.{0} * 1.0 * t.{0}", SqlName(name)); });
+        Map(Iota(Size(features_)), [&](int j) { return fmt::format("{} * ?{}", SqlName(features_[j]), j + 1); });
+    Statement row = database.Prepare("SELECT id, " + SumSql(products) + " FROM arms");
+    for (int j = 0; j < Size(features_); ++j) row.Bind(j + 1, theta.Real(j));
     Truth truth;
-    for (Statement row =
-             database.Query(fmt::format("SELECT a.id, {} FROM theta AS t CROSS JOIN arms AS a", SumSql(products)));
-         row.Step();) {
+    while (row.Step()) {
       const v1::Value id = ValueOf(row, 0);
       truth.arms[ValueName(id)] = {id.has_text(), row.Real(1)};
       truth.best = std::max(truth.best, row.Real(1));

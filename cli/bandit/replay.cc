@@ -115,6 +115,7 @@ void RunReplay(const Replay& replay) {
   const Path file = folder / "replay.db";
   ImportOptions reading = replay.reading;
   reading.table = "log";
+  reading.is_scratch = true;
   const auto columns = Map(Import(replay.log, file, reading).columns, &Imported::Column::name);
   std::vector<std::string> needed = {replay.arm_column, replay.reward_column, replay.propensity_column};
   for (const std::string& field : replay.bandit.context) needed.push_back(field.substr(0, field.find('=')));
@@ -134,7 +135,8 @@ void RunReplay(const Replay& replay) {
         .Execute(fmt::format("CREATE TABLE arms AS SELECT DISTINCT {0} AS {1} FROM log WHERE {0} IS NOT NULL",
                              SqlName(replay.arm_column), SqlName(text.id)));
   } else {
-    Import(replay.arms, file, {.table = "arms", .encoding = reading.encoding, .decimal = reading.decimal});
+    Import(replay.arms, file,
+           {.table = "arms", .encoding = reading.encoding, .decimal = reading.decimal, .is_scratch = true});
   }
   Database log(file, Database::Access::kRead);
   InMemory(DefineOnFile(text, file), file,

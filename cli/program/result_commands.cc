@@ -50,6 +50,7 @@ void PredictRows(const ResultOptions& options) {
   const v1::Fit fit = options.Load();
   const TemporaryFolder folder;
   ImportOptions reading = options.reading;
+  reading.is_scratch = true;
   reading.table = options.csv.empty() ? options.table : "rows";
   // Only numbers and dates that the model computes with are converted; the rest come back as they were written.
   const v1::Model& model = fit.query().model();

@@ -236,6 +236,7 @@ Imported Import(const Path& file, const Path& database, const ImportOptions& opt
   Database target(database, Database::Access::kWrite);
   // Only a new file takes this. Larger pages are faster to scan.
   target.Execute("PRAGMA page_size = 16384");
+  if (options.is_scratch) target.Execute("PRAGMA synchronous = OFF");
   return std::move(importer).Write(target);
 }
 

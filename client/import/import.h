@@ -24,6 +24,7 @@ struct ImportOptions {
   std::vector<std::string> missing;               // COLUMN=VALUE.
   std::vector<std::string> text;                  // Columns to keep as they are written.
   std::optional<std::vector<std::string>> typed;  // If set, all others are kept so.
+  bool is_scratch = false;                        // The database is temporary, so nothing waits for the disk.
 };
 
 struct Imported {

@@ -1,6 +1,7 @@
 #include "common/numeric/kernels.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/align/aligned_allocator.hpp>
 #include <tuple>
 
@@ -197,20 +198,19 @@ void FindAbove(std::span<const double> bases, const double* widths, double reach
                std::vector<int>& found) {
   constexpr int kStep = 4 * kLanes;
   const int size = static_cast<int>(bases.size());
-  const auto bounds = [&](int i) HWY_ATTR { return TimesPlus(Load(widths + i), Broadcast(reach), Load(&bases[i])); };
-  for (int start = 0; start < size; start += kStep) {
-    if (start + kStep <= size &&
-        hn::AllTrue(Tag(), hn::Max(hn::Max(bounds(start), bounds(start + kLanes)),
-                                   hn::Max(bounds(start + 2 * kLanes), bounds(start + 3 * kLanes))) < Broadcast(bar)))
-      continue;
-    // With no branch, which would seldom be foreseen.
-    int above[kStep];
-    int count = 0;
-    for (int i = start; i < std::min(size, start + kStep); ++i) {
-      above[count] = first + i;
-      count += bases[i] + reach * widths[i] >= bar;
-    }
-    found.insert(found.end(), above, above + count);
+  const auto above = [&](int i) HWY_ATTR {
+    uint8_t bits[8] = {};
+    hn::StoreMaskBits(Tag(), TimesPlus(Load(widths + i), Broadcast(reach), Load(&bases[i])) >= Broadcast(bar), bits);
+    return uint32_t{bits[0]};
+  };
+  int start = 0;
+  for (; start + kStep <= size; start += kStep) {
+    uint32_t hits = above(start) | above(start + kLanes) << kLanes | above(start + 2 * kLanes) << 2 * kLanes |
+                    above(start + 3 * kLanes) << 3 * kLanes;
+    for (; hits != 0; hits &= hits - 1) found.push_back(first + start + std::countr_zero(hits));
+  }
+  for (; start < size; ++start) {
+    if (bases[start] + reach * widths[start] >= bar) found.push_back(first + start);
   }
 }
 
