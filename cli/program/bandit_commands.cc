@@ -61,6 +61,8 @@ class FederationHost {
   // A summary like any other, under the owners' policies.
   Survey SurveyOwners(const v1::Model& model, int f) const {
     const v1::Factor& factor = model.factors(f);
+    if (factor.category() && factor.value().SerializeAsString() == model.factors(0).value().SerializeAsString())
+      Fail("no owner names its arms' ids, so give them with --levels {}=A,B or --like FILE.db", factor.name());
     try {
       Session session({profile_});
       v1::Task task;
@@ -81,8 +83,8 @@ class FederationHost {
       return {.is_category = true, .levels = levels};
     } catch (const Error& error) {
       Fail(
-          "cannot measure {0} at the owners, so give it with --range {0}=LOW:HIGH, --levels {0}=A,B or --like FILE.db: "
-          "{1}",
+          "cannot measure {0} at the owners, so give it with --like FILE.db, or --levels {0}=A,B for a category, or "
+          "--range {0}=LOW:HIGH for a number: {1}",
           factor.name(), error.what());
     }
   }

@@ -20,7 +20,8 @@ std::vector<std::string> Caveats(const v1::Fit& fit) {
       Map(Filter(Iota(fit.lost_to_column_size()), [&](int c) { return fit.lost_to_column(c) > 0; }),
           [&](int c) { return fmt::format("{} in {}", WithCommas(fit.lost_to_column(c)), ColumnName(model, c)); }));
   // Each owner counts a pooled table's rows again, so their totals say nothing.
-  add("Rows with no partner in the join:",
+  const bool is_filtered = std::ranges::any_of(model.tables(), [](const v1::Table& t) { return !t.filters().empty(); });
+  add(is_filtered ? "Rows with no partner in the join, after --where:" : "Rows with no partner in the join:",
       Map(Filter(Iota(fit.tables_size()),
                  [&](int t) { return fit.tables(t).unmatched() > 0 && !model.tables(t).pooled(); }),
           [&](int t) {
@@ -38,7 +39,8 @@ std::vector<std::string> Caveats(const v1::Fit& fit) {
   add("NATURAL JOIN matched on", ToVector(fit.query().natural_matches()));
   add("Levels that are rare, or at too few owners, are merged into (other):",
       Map(Iota(fit.lumped_factors_size()), [&](int i) {
-        return fmt::format("{} of {}", Counted(fit.lumped_rows(i), "row"), model.factors(fit.lumped_factors(i)).name());
+        return fmt::format("{} for {} of {}", model.factors(fit.lumped_factors(i)).name(),
+                           Counted(fit.lumped_rows(i), "row"), model.tables(label).alias());
       }));
   add("Only one level has rows, so there is no contrast, in",
       Map(Filter(Iota(model.factors_size()),

@@ -10,7 +10,7 @@ namespace covey {
 namespace {
 
 std::string Figure(double number, int digits) {
-  return std::isnan(number) ? "NA" : fmt::format("{:.{}g}", number, digits);
+  return std::isnan(number) ? "NA" : fmt::format("{:.{}g}", number + 0.0, digits);
 }
 
 std::string PValue(double p) { return p < 2.2e-16 ? "<2e-16" : Figure(p, 3); }

@@ -79,6 +79,21 @@ std::string Qualified(const v1::Model& model, int column) {
   return SqlName(model.tables(model.columns(column).table()).alias()) + "." + SqlName(model.columns(column).name());
 }
 
+// A name that an earlier table has is qualified.
+std::string AllColumns(const v1::Model& model, Database& database) {
+  std::vector<std::string> names;
+  std::vector<std::string> columns;
+  for (const v1::Table& table : model.tables()) {
+    const v1::Catalog::Entry entry = ReadEntry(database, table.name());
+    if (entry.columns().empty()) return "*";
+    for (const std::string& name : entry.columns()) {
+      names.push_back(HasName(names, name) ? table.alias() + "." + name : name);
+      columns.push_back(fmt::format("{}.{} AS {}", SqlName(table.alias()), SqlName(name), SqlName(names.back())));
+    }
+  }
+  return Join(columns, ", ");
+}
+
 }  // namespace
 
 std::string PredictionSql(const v1::Fit& fit) {
@@ -102,8 +117,8 @@ Statement Predict(const v1::Fit& fit, Database& database, const std::string& tab
              Qualified(model, static_cast<int>(equality.right()));
     });
     try {
-      return database.Prepare(fmt::format("SELECT *, {} AS prediction FROM {}{}", PredictionSql(fit),
-                                          Join(tables, ", "), WhereSql(equalities)));
+      return database.Prepare(fmt::format("SELECT {}, {} AS prediction FROM {}{}", AllColumns(model, database),
+                                          PredictionSql(fit), Join(tables, ", "), WhereSql(equalities)));
     } catch (const SqliteError& error) {
       Fail("{}; to score one flat table in place of the fit's join, name it with --table", error.what());
     }

@@ -92,8 +92,10 @@ void PrintPredictions(const v1::Fit& fit, const Path& database, const std::strin
     if (std::fwrite(piece.data(), 1, in.gcount(), stdout) != in.gcount()) FailOn("write", "the predictions");
   }
   if (unscored > 0) {
-    LogWarning(fmt::format("no prediction for {}, with a gap, text in a number, or a level that the fit has not seen",
-                           Counted(unscored, "row")));
+    LogWarning(
+        fmt::format("no prediction for {}, with a gap, text in a number, a value outside a function's domain, or a "
+                    "level that the fit has not seen",
+                    Counted(unscored, "row")));
   }
 }
 

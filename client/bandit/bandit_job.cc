@@ -85,10 +85,15 @@ v1::Reply BanditJob::Answer(const v1::Request& request) {
     return reply;
   }
   const v1::BanditRequest& asked = request.bandit();
-  if (asked.has_record()) TakeIn(asked.record());
+  const bool is_new = asked.has_record() && TakeIn(asked.record());
   if (policy.approval == "manual") custody_.await_approval();
   v1::BanditReply& answer = *reply.mutable_bandit();
-  if (asked.step_case() == v1::BanditRequest::STEP_NOT_SET) return reply;
+  if (asked.step_case() == v1::BanditRequest::STEP_NOT_SET) {
+    // Arms that cannot be read are reported to the bandit's creator, and not only at the first decision.
+    if (is_new)
+      device_.ledger().With(spec_.name(), Durability::kCrash, [&](Bandit& bandit) { device_.RankerOf(bandit); });
+    return reply;
+  }
   // A batch must not be forgotten once it has been sent.
   device_.ledger().With(spec_.name(), asked.has_freeze() ? Durability::kPowerCut : Durability::kCrash,
                         [&](Bandit& bandit) {
@@ -102,7 +107,7 @@ v1::Reply BanditJob::Answer(const v1::Request& request) {
   return reply;
 }
 
-void BanditJob::TakeIn(const v1::BanditRecord& record) {
+bool BanditJob::TakeIn(const v1::BanditRecord& record) {
   Ledger& ledger = device_.ledger();
   const std::optional<v1::BanditSpec> stored = ledger.Find(spec_.name());
   if (stored && stored->mode() == v1::BanditSpec::MODE_SINGLE)
@@ -125,6 +130,7 @@ void BanditJob::TakeIn(const v1::BanditRecord& record) {
     if (spec_.SerializeAsString() != bandit.spec().SerializeAsString()) bandit.Respecify(spec_);
     spec_.mode() == v1::BanditSpec::MODE_LOCAL ? TakeInLocal(bandit, record, is_new) : TakeInGlobal(bandit, record);
   });
+  return is_new;
 }
 
 v1::BanditReply::Bids BanditJob::Bid(const v1::BanditRequest::Bid& request, Bandit& bandit) {

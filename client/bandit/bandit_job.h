@@ -18,7 +18,8 @@ class BanditJob {
   static void Forget(const v1::BanditRequest::Forget& request, Device& device);
 
  private:
-  void TakeIn(const v1::BanditRecord& record);
+  // Returns whether the bandit is new here.
+  bool TakeIn(const v1::BanditRecord& record);
   v1::BanditReply::Bids Bid(const v1::BanditRequest::Bid& request, Bandit& bandit);
   v1::BanditReply::Claimed Claim(const v1::BanditRequest::Claim& request, Bandit& bandit);
   v1::BanditReply Freeze(Bandit& bandit);

@@ -25,18 +25,7 @@ class Accumulator<Real>::Chunk {
     for (size_t first = 0; first < live_.rows.size(); first += capacity_) {
       const Row* rows = &live_.rows[first];
       count_ = std::min(capacity_, static_cast<int>(live_.rows.size() - first));
-      int last_group = 0;
-      for (int i = 0; i < count_; ++i) {
-        space_.rows[i] = rows[i].row;
-        space_.slots[i] = rows[i].group;
-        space_.weights[i] = rows[i].mass;
-        last_group = std::max(last_group, rows[i].group);
-      }
-      sums_.Grow(last_group + 1);
-      for (int child = 0; child < Size(program_.feeds); ++child) {
-        if (program_.feeds[child].view == nullptr) continue;
-        for (int i = 0; i < count_; ++i) space_.items[child][i] = live_.keys[child][rows[i].row];
-      }
+      live_.are_all ? TakeAll(static_cast<int>(first)) : Take(rows);
       Flush();
     }
   }
@@ -56,6 +45,31 @@ class Accumulator<Real>::Chunk {
 
   const Payload<Real>& PayloadOf(int child) const {
     return live_.children[child]->payloads[program_.feeds[child].view->id];
+  }
+
+  void Take(const Row* rows) {
+    int last_group = 0;
+    for (int i = 0; i < count_; ++i) {
+      space_.rows[i] = rows[i].row;
+      space_.slots[i] = rows[i].group;
+      space_.weights[i] = rows[i].mass;
+      last_group = std::max(last_group, rows[i].group);
+    }
+    sums_.Grow(last_group + 1);
+    for (int child = 0; child < Size(program_.feeds); ++child) {
+      if (program_.feeds[child].view == nullptr) continue;
+      for (int i = 0; i < count_; ++i) space_.items[child][i] = live_.keys[child][rows[i].row];
+    }
+  }
+
+  // What Take comes to for a run of a plain batch.
+  void TakeAll(int first) {
+    std::iota(space_.rows.begin(), space_.rows.begin() + count_, first);
+    std::fill_n(space_.slots.begin(), count_, 0);
+    std::fill_n(space_.weights.begin(), count_, Real(1.0));
+    sums_.Grow(1);
+    for (int child = 0; child < Size(program_.feeds); ++child)
+      std::copy_n(&live_.keys[child][first], count_, space_.items[child].begin());
   }
 
   // Pairs the row with every combination of items from this child and the later ones.
@@ -93,12 +107,16 @@ class Accumulator<Real>::Chunk {
 
   void LayOut() {
     const int stride = program_.stride;
-    const int own = Size(program_.own);
+    const ptrdiff_t count = count_;
+    const ptrdiff_t width = live_.batch->number_width;
+    const int* rows = space_.rows.data();
     Real* z = space_.z.data();
-    for (int i = 0; i < count_; ++i, z += stride) {
-      const double* numbers = live_.batch->numbers(space_.rows[i]);
-      z[0] = 1.0;
-      for (int j = 0; j < own; ++j) z[1 + j] = Real(numbers[program_.own[j]]) - live_.centres[program_.own[j]];
+    for (ptrdiff_t i = 0; i < count; ++i) z[i * stride] = 1.0;
+    for (const int variable : program_.own) {
+      const double* numbers = live_.batch->numbers(0) + variable;
+      const double centre = live_.centres[variable];
+      ++z;
+      for (ptrdiff_t i = 0; i < count; ++i) z[i * stride] = Real(numbers[rows[i] * width]) - centre;
     }
     for (int child = 0; child < Size(program_.feeds); ++child) {
       if (program_.feeds[child].view == nullptr || child == program_.late) continue;

@@ -26,6 +26,7 @@ struct LiveRows {
   std::vector<const View<Real>*> children;
   std::vector<Indices> keys;  // For each child and each row of the batch.
   std::vector<Row> rows;
+  bool are_all = false;  // `rows` has every row of the batch, in group 0 and with a weight of 1.
 };
 
 // Space in which one thread lays rows out. Its programs take turns at it.

@@ -20,6 +20,12 @@ void KeyIndex::Reserve(size_t keys) {
   GrowSlots(keys);
 }
 
+void KeyIndex::Prefetch(const Tuples& tuples, int count) const {
+  if (slots_.size() < 1 << 16) return;
+  for (const int64_t* row = tuples.codes; count-- > 0; row += tuples.stride)
+    __builtin_prefetch(&slots_[Home(width_, [&](int i) { return row[tuples.places[i]]; })]);
+}
+
 int KeyIndex::Add(int& slot, const int64_t* key) {
   for (int i = 0; i < width_; ++i) keys_.push_back(key[i]);
   slot = size_++;

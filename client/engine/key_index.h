@@ -26,6 +26,8 @@ class KeyIndex {
   const std::vector<int64_t>& keys() const { return keys_; }
 
   void Reserve(size_t keys);
+  // Readies the cache for inserting these.
+  void Prefetch(const Tuples& tuples, int count) const;
   int Insert(const int64_t* key);
 
   // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.

@@ -39,7 +39,7 @@ class NodeReader {
   const std::vector<JoinSize<Real>>& Measure() {
     const Batch& batch = *live_.batch;
     live_.rows.clear();
-    keeps_all_ = false;
+    live_.are_all = false;
     sizes_.resize(batch.rows);
     for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
     for (const Batch::Flaw& flaw : batch.flaws) sizes_[flaw.row] = {sizes_[flaw.row].all, 0, Real(0.0)};
@@ -59,7 +59,7 @@ class NodeReader {
 
   // In place of that, for a plain batch.
   void KeepAll() {
-    if (!std::exchange(keeps_all_, true)) live_.rows.clear();
+    if (!std::exchange(live_.are_all, true)) live_.rows.clear();
     while (Size(live_.rows) < live_.batch->rows) live_.rows.push_back({Size(live_.rows), 0, Real(1.0), Real(1.0)});
     live_.rows.resize(live_.batch->rows);
   }
@@ -93,7 +93,6 @@ class NodeReader {
   LiveRows<Real> live_;
   std::vector<bool> finds_one_;  // For each child, whether every row has one complete partner there.
 
-  bool keeps_all_ = false;
   std::vector<JoinSize<Real>> sizes_;
   std::vector<Accumulator<Real>> accumulators_;
   Workspace<Real> space_;

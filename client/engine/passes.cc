@@ -74,6 +74,7 @@ class Passes {
       rows_seen += batch.rows;
       reader.Probe(batch);
       const std::vector<JoinSize<Real>>& sizes = reader.Measure();
+      view.keys.Prefetch({batch.codes(0), batch.code_width, link}, batch.rows);
       for (int row = 0; row < batch.rows; ++row) {
         bool joins = sizes[row].all > 0 || Rounded(sizes[row].mass) > 0;
         for (int i = 0; i < Size(link); ++i) joins &= (key[i] = batch.codes(row)[link[i]]) != Dictionary::kNothing;

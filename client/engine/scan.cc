@@ -38,9 +38,9 @@ class TableScan {
   void Add(const std::string& sql, Argument argument);
   void AddComputed(const Selected& selected, Argument::Kind kind, int target);
   void Arrange();
-  void Take(int first, int count, sqlite3_value** values);
+  [[gnu::always_inline]] void Take(int first, int count, sqlite3_value** values);
   void TakeUnusual(const Argument& argument, sqlite3_value* value);
-  void TakeTextKey(sqlite3_value* value, int64_t& code);
+  [[gnu::always_inline]] void TakeTextKey(sqlite3_value* value, int64_t& code);
   int64_t LevelCode(sqlite3_value* value);
   void EndRow();
   bool Keep();
@@ -193,19 +193,21 @@ inline void TableScan::TakeTextKey(sqlite3_value* value, int64_t& code) {
 
 inline void TableScan::Take(int first, int count, sqlite3_value** values) {
   const Argument* argument = arguments_.data() + first;
-  for (int i = 0; i < count; ++i, ++argument) {
-    const int type = sqlite3_value_type(values[i]);
+  int64_t* const codes = codes_;
+  double* const numbers = numbers_;
+  for (sqlite3_value** const end = values + count; values != end; ++values, ++argument) {
+    const int type = sqlite3_value_type(*values);
     if (type == SQLITE_INTEGER && argument->kind != Argument::kSeed) {
-      const int64_t integer = codes_[argument->code_place] = sqlite3_value_int64(values[i]);
-      numbers_[argument->number_place] = static_cast<double>(integer);
+      const int64_t integer = codes[argument->code_place] = sqlite3_value_int64(*values);
+      numbers[argument->number_place] = static_cast<double>(integer);
       if (Dictionary::IsOwnCode(integer)) continue;
     } else if (type == SQLITE_FLOAT && argument->kind == Argument::kNumber && argument->key < 0) {
-      if (std::isfinite(numbers_[argument->number_place] = sqlite3_value_double(values[i]))) continue;
+      if (std::isfinite(numbers[argument->number_place] = sqlite3_value_double(*values))) continue;
     } else if (type == SQLITE_TEXT && argument->kind == Argument::kKey) {
-      TakeTextKey(values[i], codes_[argument->code_place]);
+      TakeTextKey(*values, codes[argument->code_place]);
       continue;
     }
-    TakeUnusual(*argument, values[i]);
+    TakeUnusual(*argument, *values);
   }
 }
 

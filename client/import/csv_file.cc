@@ -150,6 +150,7 @@ CsvFile::CsvFile(const Path& path, const std::string& encoding)
     if (!text.empty() && std::exchange(at_start, false) && text.starts_with("\uFEFF")) text.remove_prefix(3);
     line += std::ranges::count(text.substr(0, text.find('\0')), '\n');
     if (malformed || text.find('\0') != Cell::npos) {
+      if (text.starts_with("SQLite format 3")) Fail("{} is a SQLite database, and not CSV; give it with --db", name_);
       Fail(
           "{}, line {}: this is not {} text; save the file as CSV in UTF-8, or name its encoding, such as --encoding "
           "windows-1252 or --encoding utf-16",

@@ -129,7 +129,11 @@ void Verdict::OnPooling(const v1::Model& model, const std::vector<bool>& held) {
   for (int t = 0; t < model.tables_size(); ++t) {
     const std::string& name = model.tables(t).name();
     if (held[t] && model.tables(t).pooled() && !policy_.public_tables.Has(name)) {
-      Refuse("public", name + " may not be pooled", "share " + ShellWord(name) + " --public");
+      Refuse("public",
+             name +
+                 " may not be pooled, which would send its sums for each key unmasked (a table that every owner has "
+                 "whole needs no pooling)",
+             "share " + ShellWord(name) + " --public");
     }
   }
   // Whoever supplies a pooled table chooses its keys, and so picks rows by every column that is joined to them.
@@ -169,9 +173,9 @@ void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
     for (const int column : ColumnsIn(factor->value())) {
       OnLevelsOf(model, column);
       OnColumn(model, column, policy_.categories, "categories",
-               model.columns(column).text()
-                   ? "holds text (if it should hold numbers, correct that), and may not be a category"
-                   : "may not be a category");
+               model.columns(column).text() ? "holds text (if it should hold numbers, correct that; of a date, take "
+                                              "year() or month()), and may not be a category"
+                                            : "may not be a category");
     }
   }
   for (const v1::Term& term : model.terms()) {
@@ -184,7 +188,7 @@ void Verdict::OnTerms(const v1::Model& model, const std::vector<bool>& held) {
 void Verdict::OnOwners(double owners) {
   if (owners >= policy_.min_owners) return;
   Refuse("min_owners", fmt::format("fewer than {} owners have rows in the sum", policy_.min_owners),
-         "policy min_owners=N");
+         "policy min_owners=FEWER");
 }
 
 void Verdict::OnTermsPerRow(double terms, double rows, const char* row) {
@@ -192,7 +196,7 @@ void Verdict::OnTermsPerRow(double terms, double rows, const char* row) {
   if (!(terms > policy_.max_terms_per_row * rows * (1 + 1e-9))) return;
   Refuse("max_terms_per_row",
          fmt::format("the model has more than {:.3g} terms for each {}", policy_.max_terms_per_row, row),
-         "policy max_terms_per_row=N");
+         "policy max_terms_per_row=MORE");
 }
 
 void Verdict::OnSync(const SyncCounts& counts, int features) {
@@ -201,7 +205,7 @@ void Verdict::OnSync(const SyncCounts& counts, int features) {
   OnTallies(std::array{Tally{clicks, HUGE_VAL}}, "the sum over clicks", "");
   OnOwners(owners);
   if (rewards < policy_.min_rows)
-    Refuse("min_rows", fmt::format("the sync has fewer than {} rewards", policy_.min_rows), "policy min_rows=N");
+    Refuse("min_rows", fmt::format("the sync has fewer than {} rewards", policy_.min_rows), "policy min_rows=FEWER");
   OnTermsPerRow(features, rewards, "reward");
 }
 
@@ -210,7 +214,7 @@ void Verdict::OnTallies(std::span<const Tally> tallies, const std::string& what,
   for (const Tally& tally : tallies) {
     if (limits.LacksRows(tally)) {
       Refuse("min_level_rows", fmt::format("{} has fewer than {} rows{}", what, limits.rows, advice),
-             "policy min_level_rows=N");
+             "policy min_level_rows=FEWER");
     }
     if (limits.LacksOwners(tally)) {
       Refuse("min_owners", fmt::format("{} has rows at fewer than {} owners{}", what, limits.owners, advice),
@@ -225,7 +229,8 @@ void Verdict::OnCounts(const v1::Query& query, const Layout& layout, const Count
   for (const v1::Factor* factor : FactorsAndWeights(model)) {
     const std::string& table = model.tables(factor->table()).name();
     if (counts.tables[factor->table()].used >= policy_.min_rows || policy_.public_tables.Has(table)) continue;
-    Refuse("min_rows", fmt::format("fewer than {} rows of {} take part", policy_.min_rows, table), "policy min_rows=N");
+    Refuse("min_rows", fmt::format("fewer than {} rows of {} take part", policy_.min_rows, table),
+           "policy min_rows=FEWER");
   }
   OnTermsPerRow(Size(Design(model, layout, counts)), counts.tables[LabelTable(model)].used, "row");
   constexpr const char* kLump = " (--lump merges rare levels)";
@@ -235,7 +240,7 @@ void Verdict::OnCounts(const v1::Query& query, const Layout& layout, const Count
     OnTallies(counts.cells[set], (categories.size() == 1 ? "a level of " : "a cell of ") + name, kLump);
     if (categories.size() == 1 && counts.cells[set].back().rows > 0 && !query.lump()) {
       Refuse("min_level_rows", fmt::format("some levels of {} are too rare for any owner to name{}", name, kLump),
-             "policy min_level_rows=N");
+             "policy min_level_rows=FEWER");
     }
   }
   for (int place = 0; const FlagTerm& term : FlagTerms(model)) {

@@ -39,6 +39,7 @@ void PrintEntries(const std::vector<AuditEntry>& entries, bool json) {
     }
     fmt::print("{}  {} UTC  {} asked for {}\n", entry.number, Timestamp(entry.at), Printable(entry.analyst),
                Printable(entry.request));
+    fmt::print("    as the coordinator's job {}\n", Printable(entry.id));
     if (!entry.reads.empty()) fmt::print("    reads {}\n", Printable(entry.reads));
     for (const AuditEntry::Event& event : entry.events) {
       fmt::print("    {}{}{}\n", Printable(event.what),

@@ -129,6 +129,12 @@ void Learn(std::span<double> posterior, const Vectors& x, double pulls, double r
   std::memcpy(posterior.data(), &header, sizeof(header));
 }
 
+void Downdate(Numbers posterior, const Vectors& x, double pulls, double* u) {
+  const auto [header, size, width, theta, inverse] = Posterior(posterior);
+  Multiply(inverse, width, x, 0, u);
+  Eigen::VectorXd::Map(u, size) *= std::sqrt(pulls / (1 + pulls * std::max(0.0, Dot(x, 0, u))));
+}
+
 void Solve(Numbers sums, double ridge, double offset, std::span<double> posterior) {
   const int size = FeaturesOfSums(sums);
   Eigen::MatrixXd a = Eigen::MatrixXd::Zero(size, size);

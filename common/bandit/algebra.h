@@ -51,6 +51,8 @@ void Add(std::span<double> sums, const Vectors& x, double pulls, double reward);
 std::vector<double> Plus(std::vector<double> sums, Numbers more);
 // As Add, for A⁻¹ and θ, by Sherman-Morrison.
 void Learn(std::span<double> posterior, const Vectors& x, double pulls, double reward);
+// The u by which that pull would change A⁻¹, to A⁻¹ − uu'. It is padded as θ is.
+void Downdate(Numbers posterior, const Vectors& x, double pulls, double* u);
 // The posterior afresh, by Cholesky.
 void Solve(Numbers sums, double ridge, double offset, std::span<double> posterior);
 

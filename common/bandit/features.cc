@@ -133,7 +133,10 @@ void Features::Encode(Side side, const Statement& row, std::vector<double>& valu
     const v1::BanditSpec::Coding& coding = spec_.codings(f);
     numbers[f] = content == v1::CONTENT_NOTHING ? 0 : (sqlite3_value_double(value) - coding.centre()) / coding.scale();
     if (content == v1::CONTENT_WORDS || !(std::abs(numbers[f]) < 1e15)) {
-      Fail("{} has a value that is text, or far too large; correct it", factor.name());
+      Fail(
+          "{} has a value that is text, or far too large; correct it, or if it is a category, create the bandit with "
+          "its --levels",
+          factor.name());
     }
   }
   for (const Term& term : terms_) {

@@ -4,6 +4,7 @@
 
 #include "common/bandit/algebra.h"
 #include "common/base/limits.h"
+#include "common/numeric/kernels.h"
 #include "common/sqlite/function.h"
 
 namespace covey {
@@ -30,6 +31,14 @@ void Updated(sqlite3_context* context, Arguments arguments) {
   if (pulls < 0 || std::max(pulls, std::abs(reward)) > limits::kReward)
     Fail("a reward or a number of pulls is out of range");
   ResultArray(context, before, before.size(), [&](std::span<double> after) { kUpdate(after, x, pulls, reward); });
+}
+
+void Downdated(sqlite3_context* context, Arguments arguments) {
+  const Numbers posterior = ArrayArgument<double>(arguments[0]);
+  const int features = FeaturesOfPosterior(posterior);
+  const algebra::Vectors x = OneVector(arguments[1], ArrayArgument<int>(arguments[2]), features);
+  ResultArray(context, {}, kernels::Padded(features),
+              [&](std::span<double> u) { algebra::Downdate(posterior, x, NumberArgument(arguments[3]), u.data()); });
 }
 
 void Scaled(sqlite3_context* context, Arguments arguments) {
@@ -87,6 +96,7 @@ int RegisterBanditFunctions(sqlite3* connection) {
   add("covey_add", 5, SqlFunction<Updated<algebra::FeaturesOfSums, algebra::Add>>);
   add("covey_solve", 3, SqlFunction<Solved>);
   add("covey_learn", 5, SqlFunction<Updated<FeaturesOfPosterior, algebra::Learn>>);
+  add("covey_downdate", 4, SqlFunction<Downdated>);
   add("covey_sample", 3, SqlFunction<Sampled>);
   add("covey_score", 4, SqlFunction<Scored>);
   add("covey_ucb", 3, SqlFunction<UpperBound>);

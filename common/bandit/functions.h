@@ -4,6 +4,7 @@
 //     covey_add(sums, x, indices, pulls, reward)        sums with one more pull
 //     covey_solve(sums, ridge, offset)                  a posterior
 //     covey_learn(posterior, x, indices, pulls, reward) a posterior with one more pull
+//     covey_downdate(posterior, x, indices, pulls)      the u by which that would change A⁻¹, to A⁻¹ − uu'
 //     covey_sample(posterior, seed, noise)              a posterior whose θ is drawn at random
 //     covey_score(posterior, xs, indices, terms)        the posterior's header, then each vector's mean and width
 //     covey_ucb(posterior, x, alpha)                    one vector's mean + alpha·width

@@ -51,12 +51,13 @@ void PrintBandit(const v1::BanditReports::Report& report, bool json) {
   if (json) return PrintJson(BanditJson(report));
   const v1::BanditSpec& spec = report.spec();
   const auto [pulls, reward] = PullsAndReward(report);
-  fmt::print("Bandit {}: {} over {}, in {} mode{}\n{}, with a total reward of {:.6g}\n", spec.name(),
+  fmt::print("Bandit {}: {} over {}, in {} mode{}\n{} recorded here, with a total reward of {:.6g}\n", spec.name(),
              Printable(spec.formula()), Printable(spec.model().tables(kArmSide).name()), ModeName(spec),
              spec.paused() ? ", paused" : "", Counted(pulls, "pull"), reward);
   if (report.state().syncs() > 0) fmt::print("{}\n", Counted(static_cast<double>(report.state().syncs()), "sync"));
   if (!report.state().last_failure().empty())
-    fmt::print("The last sync did not go through: {}\n", Printable(report.state().last_failure(), true));
+    fmt::print("The last sync did not go through, so its rewards wait for a later one: {}\n",
+               Printable(report.state().last_failure(), true));
   for (const std::string& note : report.notes()) fmt::print("{}\n", Printable(note, /*keep_line_breaks=*/true));
   if (report.days().empty()) return;
 

@@ -121,7 +121,11 @@ v1::Task::Summary ParseSummary(const QueryText& text, const Tables& tables, cons
     if (column.empty()) Fail<UsageError>("name a column to describe");
     *summary.add_columns() = Description(text, tables, column, by);
   }
-  if (!by.empty()) *summary.mutable_groups() = Description(text, tables, "", by);
+  if (by.empty()) return summary;
+  v1::Model& groups = *(*summary.mutable_groups() = Description(text, tables, "", by)).mutable_model();
+  // Limits count the rows of the label's table, and a lookup table has only one for each group.
+  if (!columns.empty())
+    groups.mutable_factors(static_cast<int>(groups.label()))->set_table(LabelTable(summary.columns(0).model()));
   return summary;
 }
 

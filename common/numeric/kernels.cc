@@ -77,7 +77,7 @@ HWY_INLINE PreciseVector TimesPlus(const PreciseVector& a, const PreciseVector& 
 template <class Real>
 void AddTiles(const Rows<Real>& rows, std::span<const Corner> tiles, Real* HWY_RESTRICT sums) {
   for (const Corner& tile : tiles) {
-    for (int j = 0; j < kRun; j += kLanes) {
+    for (int j = 0; j < tile.columns; j += kLanes) {
       // Starting from zero, and not from `sums`, keeps the rounding error from growing with the number of rows.
       decltype(Load(sums)) partial[kRun];
       for (auto& sum : partial) sum = Broadcast(Real(0.0));
@@ -103,7 +103,8 @@ void AddRuns(const Rows<Real>& rows, std::span<const Corner> runs, const int* sl
     const auto weight = Broadcast(rows.weights[r]);
     for (const Corner& run : runs) {
       const auto left = Times(weight, Broadcast(z[run.left]));
-      for (int j = 0; j < kRun; j += kLanes) Store(TimesPlus(left, Load(z + run.right + j), Load(sum + j)), sum + j);
+      for (int j = 0; j < run.columns; j += kLanes)
+        Store(TimesPlus(left, Load(z + run.right + j), Load(sum + j)), sum + j);
       sum += kRun;
     }
   }

@@ -26,6 +26,7 @@ struct Rows {
 struct Corner {
   int left;
   int right;
+  int columns = kRun;  // From `right` on, that are wanted. The sums of the others may be left as they are.
 };
 
 template <class Real>

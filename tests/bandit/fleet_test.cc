@@ -163,5 +163,10 @@ TEST_F(Fleet, LevelsComeFromTheArmsThatPassTheFilter) {
   EXPECT_FALSE(theta.contains("g[a]"));
 }
 
+TEST_F(Fleet, ArmsThatCannotBeReadAreReportedAtCreation) {
+  EXPECT_THAT(Ok("covey bandit create shop '~ g' --range g=0:1 --arms t --id k --reward value --mode local"),
+              HasSubstr("at a, b, c: g has a value that is text"));
+}
+
 }  // namespace
 }  // namespace covey

@@ -79,6 +79,9 @@ TEST_F(BanditInterfaces, TheExtensionLoadsIntoTheShell) {
   const std::string learnt = "covey_learn(covey_solve(covey_scale(NULL, 1, 2), 1, 0), covey_vector(3, 4), NULL, 1, 26)";
   EXPECT_NEAR(std::stod(Ok(shell + "'SELECT covey_ucb(" + learnt + ", covey_vector(3, 4), 2)'")),
               25 + 2 * std::sqrt(25.0 / 26), 1e-12);
+  const std::string downdate =
+      "covey_downdate(covey_solve(covey_scale(NULL, 1, 2), 1, 0), covey_vector(3, 4), NULL, 1)";
+  EXPECT_NEAR(Json::parse(Ok(shell + "'SELECT covey_json(" + downdate + ")'"))[1], 4 / std::sqrt(26), 1e-12);
   EXPECT_THAT(Refusal(shell + "'SELECT covey_ucb(" + learnt + ", covey_vector(3), 2)'"), HasSubstr("wrong dimension"));
   EXPECT_THAT(Ok(fmt::format("nm -C {}/lib/covey.so", COVEY_BUILD)), Not(HasSubstr("grpc")));
 }

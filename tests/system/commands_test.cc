@@ -129,6 +129,13 @@ TEST_F(Commands, AnUnseenLevelHasNoPredictionAndTextStaysText) {
   EXPECT_THAT(outcome.err, HasSubstr("no prediction for 1 row"));
 }
 
+TEST_F(Commands, AScoredJoinCanBeScoredAgain) {
+  const std::string predict = "covey predict " + IdOf("'p.y ~ p.x + q.x' --from 't p JOIN t q USING (g)'");
+  EXPECT_THAT(Ok(predict + " --db a.db > scored.csv; head -1 scored.csv"), HasSubstr(",q.k,q.x,"));
+  EXPECT_EQ(OkJson(predict + " scored.csv"), OkJson(predict + " --db a.db"));
+  EXPECT_THAT(Refusal(predict + " a.db"), HasSubstr("give it with --db"));
+}
+
 TEST_F(Commands, WrongUsageIsStatusTwo) {
   EXPECT_THAT(Refusal("covey fit 'y ~ x'", 2), HasSubstr("--from"));
   EXPECT_THAT(Refusal("covey fit 'y ~ x' --from t --db a.db --db ./a.db", 2), HasSubstr("given twice"));

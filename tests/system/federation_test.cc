@@ -172,5 +172,15 @@ TEST_F(FederationTest, ATokenPinsItsCoordinator) {
   EXPECT_THAT(Refusal("covey-client join $(cat token) --db data.db --dir one"), testing::ContainsRegex("[Hh]andshake"));
 }
 
+TEST_F(TwoOwners, ASummaryIsGroupedByANameInALookupTable) {
+  for (const std::string owner : {"a", "b"}) {
+    Sql(owner + ".db", "CREATE TABLE kinds AS SELECT DISTINCT g, upper(g) AS kind FROM t");
+    Ok("covey-client share kinds --categories kind --dir " + owner);
+  }
+  SetPolicy("a b", "min_rows=6");
+  const std::string summary = "covey summary x --by kind --from 't JOIN kinds USING (g)'";
+  EXPECT_EQ(Ok(summary), Ok(summary + " --db a.db --db b.db"));
+}
+
 }  // namespace
 }  // namespace covey
