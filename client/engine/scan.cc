@@ -305,7 +305,7 @@ void ScanTable(Database& database, const Selection& selection, int part, int par
   // The last part is a little longer, since SQLite need not compare its rowids with an end.
   const auto start = [&](int of) {
     const Rowids& rowids = *selection.rowids;
-    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of * 16 / (16 * parts + 1));
+    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of * 32 / (32 * parts + 1));
   };
   if (part > 0) conditions.push_back(fmt::format("{} >= {}", selection.rowids->sql, start(part)));
   if (part + 1 < parts) conditions.push_back(fmt::format("{} < {}", selection.rowids->sql, start(part + 1)));

@@ -29,8 +29,7 @@ Path Workbench::Sql(const std::string& file, const std::string& script) const {
   sqlite3_create_function(database.handle(), "noise", 1, SQLITE_UTF8, nullptr, Noise, nullptr, nullptr);
   database.Execute(
       "PRAGMA synchronous = OFF; CREATE TEMP VIEW n AS WITH RECURSIVE up (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM "
-      "up "
-      "WHERE i < 100000) SELECT i FROM up;" +
+      "up WHERE i < 100000) SELECT i FROM up;" +
       script);
   return folder_ / file;
 }
