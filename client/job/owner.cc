@@ -40,7 +40,9 @@ AuditEntry EntryFor(const v1::BanditSpec& spec) {
 
 // Where an owner keeps its files is no business of the federation's.
 std::string WithoutPaths(const char* message, const Home& home) {
-  return absl::StrReplaceAll(message, {{home.data().string(), "its data file"}, {(home.folder() / "").string(), ""}});
+  std::vector<std::pair<std::string, std::string>> names = {{home.data().string(), "its data file"}};
+  for (const Path& file : {home.policy(), home.state(), home.bandits()}) names.emplace_back(file, file.filename());
+  return absl::StrReplaceAll(message, names);
 }
 
 v1::Failure FailureFor(const std::exception& error, const Home& home) {

@@ -95,20 +95,15 @@ std::string ExchangeKey::SharedWith(std::string_view public_key) const {
 }
 
 std::string DeriveKey(std::string_view secret, std::string_view purpose) {
-  thread_local const auto kContext = [] {
-    const auto hkdf = Own(EVP_KDF_fetch(nullptr, "HKDF", nullptr), EVP_KDF_free, "derive a key");
-    auto context = Own(EVP_KDF_CTX_new(hkdf.get()), EVP_KDF_CTX_free, "derive a key");
-    const std::array digest = {OSSL_PARAM_construct_utf8_string("digest", const_cast<char*>("SHA256"), 0),
-                               OSSL_PARAM_construct_end()};
-    Check(EVP_KDF_CTX_set_params(context.get(), digest.data()) == 1, "derive a key");
-    return context;
-  }();
+  static EVP_KDF* const kHkdf = EVP_KDF_fetch(nullptr, "HKDF", nullptr);
+  const auto context = Own(EVP_KDF_CTX_new(kHkdf), EVP_KDF_CTX_free, "derive a key");
   const std::array parameters = {
+      OSSL_PARAM_construct_utf8_string("digest", const_cast<char*>("SHA256"), 0),
       OSSL_PARAM_construct_octet_string("key", const_cast<char*>(secret.data()), secret.size()),
       OSSL_PARAM_construct_octet_string("info", const_cast<char*>(purpose.data()), purpose.size()),
       OSSL_PARAM_construct_end()};
   std::string key(kSecretBytes, '\0');
-  Check(EVP_KDF_derive(kContext.get(), Out(key), key.size(), parameters.data()) == 1, "derive a key");
+  Check(EVP_KDF_derive(context.get(), Out(key), key.size(), parameters.data()) == 1, "derive a key");
   return key;
 }
 

@@ -29,7 +29,7 @@ class ExchangeKey {
 
  private:
   std::shared_ptr<evp_pkey_st> key_;
-  // Making these for each agreement would add a third to its time.
+  // Making these for each agreement is slow.
   std::shared_ptr<evp_pkey_st> peer_;
   std::shared_ptr<evp_pkey_ctx_st> context_;
 };
