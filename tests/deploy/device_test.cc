@@ -93,11 +93,13 @@ TEST_F(Devices, AJobPastTheMemoryCapIsRefusedAndTheDaemonLives) {
   Ok("covey-client share keys --dir a; covey-client share keys --dir b");
   Stop("a", SIGTERM);
   StartOwner("a", "--memory 64MB --threads 1");
+  Ok(kFit);
+  const double before = StatusKilobytes(processes_["a"]->pid(), "VmRSS");
   EXPECT_THAT(Refusal("covey fit 'y ~ z' --from 't JOIN keys USING (k)'"),
               HasSubstr("at a: the job needs more memory"));
   EXPECT_LT(StatusKilobytes(processes_["a"]->pid(), "VmHWM"), 100 << 10);
   EXPECT_EQ(OkJson(kFit)["rows"], 120);
-  EXPECT_TRUE(Eventually([&] { return StatusKilobytes(processes_["a"]->pid(), "VmRSS") < 30'000; }));
+  EXPECT_TRUE(Eventually([&] { return StatusKilobytes(processes_["a"]->pid(), "VmRSS") < before + 8000; }));
 }
 
 TEST_F(FederationTest, AFleetJoinsUnattendedBeforeItHasRows) {
