@@ -3,5 +3,5 @@ target_link_libraries(covey_client PUBLIC covey_common Boost::headers)
 
 covey_program(covey-client program)
 target_link_libraries(covey-client PRIVATE covey_client)
-# At -O2, g++ 12 leaves a loop scalar unless it knows its length.
-target_compile_options(covey_client PRIVATE $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:-fvect-cost-model=dynamic>)
+# Without this, g++ 12 leaves a loop scalar unless it knows its length.
+target_compile_options(covey_client PRIVATE $<$<CONFIG:Release>:-ftree-vectorize>)
