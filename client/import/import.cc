@@ -17,11 +17,12 @@ std::optional<bool> Unanimous(const std::array<int, 2>& votes) {
 }
 
 bool IsTotalLabel(Cell cell) {
-  constexpr std::array<Cell, 9> kLabels = {"total", "totals", "totale",      "totaal", "sum",
-                                           "summe", "gesamt", "gesamtsumme", "somme"};
-  if (SameName(cell.substr(0, 6), "grand ")) cell.remove_prefix(6);
-  const Cell word = cell.substr(0, cell.find_first_of(" :(."));
-  return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(word, label); });
+  constexpr std::array<Cell, 3> kStarts = {"total", "grand total", "gesamt"};
+  // These also start Summer and Sommer.
+  constexpr std::array<Cell, 4> kWords = {"sum", "summa", "summe", "somme"};
+  const Cell word = cell.substr(0, cell.find_first_of(" :(.-"));
+  return std::ranges::any_of(kStarts, [&](Cell start) { return SameName(cell.substr(0, start.size()), start); }) ||
+         std::ranges::any_of(kWords, [&](Cell label) { return SameName(word, label); });
 }
 
 class Importer {

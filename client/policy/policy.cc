@@ -1,6 +1,5 @@
 #include "client/policy/policy.h"
 
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
 #include <mutex>
@@ -163,11 +162,13 @@ void Policy::Set(const std::string& assignment) {
     return;
   }
   if (adds) Fail<UsageError>("{} is not a list; write {}={}", key, key, value);
-  double number = 0;
-  if (std::holds_alternative<double Policy::*>(known->member) && !absl::SimpleAtod(value, &number))
-    Fail<UsageError>("{} takes a number, such as {}", key, AsToml({}, *known));
-  Settings line(assignment, key + " = " + (known->choices.empty() ? value : TomlText(value)));
-  ReadKey(line, *known, *this);
+  std::optional<Settings> line;
+  try {
+    line.emplace(assignment, key + " = " + (known->choices.empty() ? value : TomlText(value)));
+  } catch (const Error&) {
+    Fail<UsageError>("{} cannot be {}; give a value such as {}", key, value, AsToml({}, *known));
+  }
+  ReadKey(*line, *known, *this);
 }
 
 std::string Policy::Hash() const {

@@ -66,6 +66,7 @@ TEST_F(Importing, RowsAndLinesSurviveTheEndsOfChunks) {
 TEST_F(Importing, TextAndDigitsAreKept) {
   EXPECT_THAT(Table("brand,price\nA,unknown\nB,1\nC,2\nTotal,2\n"), AllOf(HasSubstr("unknown"), HasSubstr("Total")));
   EXPECT_THAT(Table("season,id\nWinter,1\nSpring,2\nSummer,3\n"), HasSubstr("Summer"));
+  EXPECT_EQ(Table("shop,n\nA,4\nB,5\nGesamtergebnis,9\n"), Table("shop,n\nA,4\nB,5\n"));
   EXPECT_EQ(Table("zip,,big,note,note\n02134,a,9007199254740993,NA,\"two\r\nlines\"\n10001,b,123456789012345678901,x,"
                   "\"say \"\"hi\"\"\"\n"),
             "'zip','column_2','big','note','note_2'\n'02134','a','9007199254740993','NA','two\r\nlines'\n'10001','b','"

@@ -103,6 +103,13 @@ TEST_F(Policies, ASelfJoinCannotMakeOneRowCountAsMany) {
   ExpectNeeds({"q.y ~ p.g", "t p JOIN t q USING (k)"}, "filter_on", "filter_on=t.g");
 }
 
+TEST(Policy, AValueIsTomlOrElseAnExampleIsGiven) {
+  Policy policy;
+  policy.Set("min_rows=1_000");
+  EXPECT_EQ(policy.min_rows, 1000);
+  EXPECT_THAT(ErrorOf([&] { policy.Set("min_rows=FEWER"); }), HasSubstr("such as 10"));
+}
+
 TEST_F(Policies, FoldsAreLevels) {
   AtBoth("DELETE FROM t WHERE k > 7");
   v1::SolveOptions options;
