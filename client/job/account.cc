@@ -40,9 +40,7 @@ std::string RequestInWords(const v1::Query& query) {
     return fmt::format(fmt::runtime(named.category() ? "factor({})" : "{}"), ExpressionSql(named.value(), column));
   };
   const auto terms = Map(model.terms(), [&](const v1::Term& term) { return Join(Map(FactorsOf(term), factor), ":"); });
-  std::vector<std::string> conditions = Map(model.equalities(), [&](const v1::Equality& equality) {
-    return column(static_cast<int>(equality.left())) + " = " + column(static_cast<int>(equality.right()));
-  });
+  std::vector<std::string> conditions = EqualitiesInWords(model);
   std::vector<std::string> tables;
   for (const v1::Table& table : model.tables()) {
     tables.push_back(table.name() + (table.alias() == table.name() ? "" : " " + table.alias()) +

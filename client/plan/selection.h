@@ -56,8 +56,9 @@ Selection SelectStored(Database& database, const v1::Model& model, const Basis& 
 // Gives text that is wholly a number as that number, and anything else as it is: SQLite's numeric affinity.
 std::string NumericSql(const std::string& value);
 
-// " WHERE a AND b", or nothing.
+// "a + b", or "0".
 std::string SumSql(std::span<const std::string> parts);
+// " WHERE a AND b", or nothing.
 std::string WhereSql(const std::vector<std::string>& conditions);
 
 // The columns of `table` that the join compares.

@@ -36,9 +36,11 @@ Survey SurveyTable(Database& database, const v1::Model& model, int f) {
   double count = 0;
   double squares = 0;
   for (Statement row = database.Query(FactorsSql(model, {f})); row.Step();) {
-    if (IsGap(sqlite3_column_value(row.handle(), 0))) continue;
-    if (levels.size() <= limits::kFeatures) levels.insert(ValueOf(row, 0));
-    survey.is_category |= IsText(ContentOf(sqlite3_column_value(row.handle(), 0)));
+    const v1::Value value = ValueOf(row, 0);
+    const v1::Content content = ContentOf(sqlite3_column_value(row.handle(), 0));
+    if (content == v1::CONTENT_NOTHING) continue;
+    if (levels.size() <= limits::kFeatures) levels.insert(value);
+    survey.is_category |= IsText(content);
     const double step = row.Real(0) - survey.mean;
     survey.mean += step / ++count;
     squares += step * (row.Real(0) - survey.mean);

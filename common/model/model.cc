@@ -138,4 +138,11 @@ Indices NumberColumns(const v1::Model& model) {
   return columns;
 }
 
+std::vector<std::string> EqualitiesInWords(const v1::Model& model) {
+  return Map(model.equalities(), [&](const v1::Equality& equality) {
+    return ColumnName(model, static_cast<int>(equality.left())) + " = " +
+           ColumnName(model, static_cast<int>(equality.right()));
+  });
+}
+
 }  // namespace covey

@@ -20,6 +20,8 @@ inline bool IsText(v1::Content content) { return content == v1::CONTENT_CODES ||
 
 // "t.price", or "price" if the join has one table.
 std::string ColumnName(const v1::Model& model, int column);
+// "a.k = b.k" for each of the join's equalities.
+std::vector<std::string> EqualitiesInWords(const v1::Model& model);
 
 // The factors, and the weights if there are any.
 std::vector<const v1::Factor*> FactorsAndWeights(const v1::Model& model);

@@ -51,8 +51,6 @@ v1::Value ValueOf(sqlite3_value* value) {
 
 v1::Value ValueOf(const Statement& row, int column) { return ValueOf(sqlite3_column_value(row.handle(), column)); }
 
-bool IsGap(sqlite3_value* value) { return sqlite3_value_type(value) > SQLITE_FLOAT && BytesOf(value).empty(); }
-
 v1::Content ContentOf(sqlite3_value* value) {
   const int type = sqlite3_value_type(value);
   if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) return v1::CONTENT_NUMBERS;

@@ -19,8 +19,6 @@ v1::Value TextValue(std::string_view text);
 v1::Value ValueOf(sqlite3_value* value);
 v1::Value ValueOf(const Statement& row, int column);
 // Text that is a number is converted in place.
-// NULL, or empty text.
-bool IsGap(sqlite3_value* value);
 v1::Content ContentOf(sqlite3_value* value);
 void BindValue(Statement& statement, int index, const v1::Value& value);
 

@@ -23,12 +23,8 @@ namespace {
          model.tables(t).filters().empty() ? " to use; check the table and any weights"
                                            : " that pass --where; loosen it");
   }
-  const auto conditions = Map(model.equalities(), [&](const v1::Equality& equality) {
-    return ColumnName(model, static_cast<int>(equality.left())) + " = " +
-           ColumnName(model, static_cast<int>(equality.right()));
-  });
   Fail("the join is empty: its tables have rows, but their keys never match; check the conditions in --from ({})",
-       Listing(conditions));
+       Listing(EqualitiesInWords(model)));
 }
 
 // Plain SQL sums only in doubles.

@@ -99,7 +99,7 @@ TEST_F(OneDevice, NoWinnerIsLostAmongManyArms) {
     x.emplace_back(VectorXd::NullaryExpr(20, [&](Eigen::Index j) { return row.Real(static_cast<int>(j) + 1); }));
   Create({.formula = "~ . - 1", .alpha = 2, .ridge = 0.01, .raw = true});
   NaiveLinUcb naive(20, 0.01);
-  for (int round = 0; round < 50; ++round) {
+  for (int round = 0; round < 80; ++round) {
     v1::ChooseRequest request = Among({}, 1 + round % 3);
     request.clear_eligible();
     auto scores = Map(x, [&](const VectorXd& arm) { return naive.Score(arm, 2); });

@@ -94,12 +94,13 @@ TEST_F(Devices, AJobPastTheMemoryCapIsRefusedAndTheDaemonLives) {
   Stop("a", SIGTERM);
   StartOwner("a", "--memory 64MB --threads 1");
   Ok(kFit);
-  const double before = StatusKilobytes(processes_["a"]->pid(), "VmRSS");
+  // UndefinedBehaviorSanitizer's build starts out larger.
+  const double most = COVEY_INSTRUMENTED ? StatusKilobytes(processes_["a"]->pid(), "VmRSS") + 8000 : 30'000;
   EXPECT_THAT(Refusal("covey fit 'y ~ z' --from 't JOIN keys USING (k)'"),
               HasSubstr("at a: the job needs more memory"));
   EXPECT_LT(StatusKilobytes(processes_["a"]->pid(), "VmHWM"), 100 << 10);
   EXPECT_EQ(OkJson(kFit)["rows"], 120);
-  EXPECT_TRUE(Eventually([&] { return StatusKilobytes(processes_["a"]->pid(), "VmRSS") < before + 8000; }));
+  EXPECT_TRUE(Eventually([&] { return StatusKilobytes(processes_["a"]->pid(), "VmRSS") < most; }));
 }
 
 TEST_F(FederationTest, AFleetJoinsUnattendedBeforeItHasRows) {
