@@ -161,7 +161,7 @@ class Examination {
             "service has this address; have {} exempted from inspection",
             shown.name(), address.Text());
     }
-    if (!shown.IssuedBy(Verifier(authority.key())))
+    if (!Verifier(authority.key()).ContentOf(shown.Der()))
       Blame("certificate",
             "the coordinator at {} belongs to another federation; if it was set up anew, join again with a new token",
             address.Text());

@@ -37,7 +37,8 @@ FileStamp::FileStamp(const char* path) {
   struct stat status {};
   if (stat(path, &status) != 0 || status.st_size == 0) return;
   modified = static_cast<double>(status.st_mtim.tv_sec) + 1e-9 * static_cast<double>(status.st_mtim.tv_nsec);
-  identity = {status.st_mtim.tv_nsec, status.st_size, static_cast<int64_t>(status.st_ino)};
+  size = status.st_size;
+  identity = {status.st_mtim.tv_nsec, static_cast<int64_t>(status.st_ino)};
 }
 
 LiveFile::LiveFile(const Path& path) : path_(path), raw_(OpenUnlocked(path)) {}
@@ -82,7 +83,7 @@ bool LiveFile::HasMoved() const {
 bool LiveFile::CopyTo(const Path& copy, const std::function<bool()>& give_up) const {
   constexpr int64_t kChunk = 1 << 16;
   std::ofstream out(copy, std::ios::binary);
-  const int64_t size = FileStamp(path_.c_str()).identity[1];
+  const int64_t size = FileStamp(path_.c_str()).size;
   for (int64_t offset = 0; offset < size; offset += kChunk) {
     if (give_up()) return false;
     out << ReadBytes(offset, static_cast<int>(std::min(kChunk, size - offset)));

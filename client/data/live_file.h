@@ -14,7 +14,8 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 
   double modified = 0;  // In Unix seconds.
-  std::array<int64_t, 3> identity{};
+  int64_t size = 0;
+  std::array<int64_t, 2> identity{};
 };
 
 class LiveFile {

@@ -29,6 +29,13 @@ struct Argument {
   int number_place = 0;
 };
 
+// As many as stay in the cache, and no more than the table has.
+int BatchRows(const Selection& selection) {
+  const RowShape shape(selection);
+  const int rows = std::clamp(32768 / (shape.codes + shape.numbers + 1), 64, 1024);
+  return selection.rowids ? static_cast<int>(std::clamp<double>(selection.rowids->Span(), 1, rows)) : rows;
+}
+
 class TableScan {
  public:
   TableScan(Database& database, const Selection& selection, Coding& coding, const BatchSink& sink);
@@ -95,7 +102,7 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
       coding_(coding),
       sink_(sink),
       shape_(selection),
-      capacity_(std::clamp(32768 / (shape_.codes + shape_.numbers + 1), 64, 1024)),
+      capacity_(BatchRows(selection)),
       batch_{.code_width = shape_.codes,
              .number_width = shape_.numbers,
              .all_codes = std::vector<int64_t>(static_cast<size_t>(capacity_) * shape_.codes + 1),

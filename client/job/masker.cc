@@ -55,10 +55,11 @@ v1::SumReply Masker::Step(const v1::SumRequest& request, const Guards& guards) {
       ExpectOfPeer(round_.size() == kSecretBytes, "a round with no name");
       guards.on_round(round_);
       *reply.mutable_keys() = Advertise();
+      reply.set_offers_escrow(true);
       break;
     case v1::SumRequest::kShare:
       guards.on_owners(request.share().roster_size());
-      *reply.mutable_parcels() = Share(request.share());
+      reply = Share(request.share());
       break;
     case v1::SumRequest::kUpload:
       *reply.mutable_upload() = Upload(request.upload());
@@ -107,18 +108,20 @@ v1::RoundKeys Masker::Advertise() {
   return keys;
 }
 
-v1::Parcels Masker::Share(const v1::SumRequest::Share& request) {
+v1::SumReply Masker::Share(const v1::SumRequest::Share& request) {
   const std::vector<std::string> roster = ToVector(request.roster());
   roster_size_ = Size(roster);
   place_ = IndexOf(roster, identity_->name());
   Insist(roster_size_ <= limits::kOwners && place_ < roster_size_ && Ascends(roster), "the roster is malformed");
   const Indices circle = circles_.emplace(roster).Of(place_);
   const std::vector<std::string> shares = SplitSecret(secrets_, Size(circle), circles_->majority(), random_);
-  v1::Parcels sealed;
+  v1::SumReply reply;
+  v1::Parcels& sealed = *reply.mutable_parcels();
   for (int holder = 0; const int owner : circle) {
     Neighbour& neighbour = circle_[owner];
     if (owner == place_) {
       neighbour.share = shares[holder++];
+      for (EdgeSeeds& seeds : edges_) seeds.emplace_back(kSecretBytes, '\0');
       continue;
     }
     Insist(request.neighbours().contains(owner), "a neighbour's keys were withheld");
@@ -126,10 +129,21 @@ v1::Parcels Masker::Share(const v1::SumRequest::Share& request) {
     Insist(identity_->SignedBy(roster[owner], keys.certificate(), Statement(keys), keys.signature()),
            "a neighbour did not sign these keys for this round and this job");
     neighbour.channel = channel_key_->SharedWith(keys.channel());
-    neighbour.mask_keys = {keys.masks(kCountsPart), keys.masks(kSumsPart)};
+    AgreeOnEdges(owner, keys, request.escrow());
     AddParcel(sealed, owner, Seal(ChannelKey(place_, owner, "share"), shares[holder++]));
   }
-  return sealed;
+  if (!request.escrow()) return reply;
+  for (const Part part : {kCountsPart, kSumsPart})
+    reply.add_escrows(SealEdges(Slice(secrets_, part, /*key=*/true), edges_[part]));
+  return reply;
+}
+
+void Masker::AgreeOnEdges(int neighbour, const v1::RoundKeys& keys, bool escrow) {
+  const auto [low, high] = std::minmax(place_, neighbour);
+  for (const Part part : {kCountsPart, kSumsPart}) {
+    edges_[part].push_back(escrow ? ChannelKey(low, high, part == kCountsPart ? "counts" : "sums")
+                                  : AgreeOnEdge(mask_keys_[part], keys.masks(part)));
+  }
 }
 
 v1::Upload Masker::Upload(const v1::Parcels& shares) {
@@ -146,8 +160,9 @@ v1::Upload Masker::Upload(const v1::Parcels& shares) {
   for (const Part part : {kCountsPart, kSumsPart}) {
     std::vector<Fixed> values = std::move(contribution_.parts[part]);
     AddMask(values, Slice(secrets_, part, /*key=*/false), Sign::kPlus);
-    for (const auto& [owner, neighbour] : circle_) {
-      if (owner != place_) AddEdgeMask(values, mask_keys_[part], neighbour.mask_keys[part], place_, owner);
+    for (int edge = 0; const int owner : circles_->Of(place_)) {
+      if (owner != place_ && circle_.contains(owner)) AddEdgeMask(values, edges_[part][edge], place_, owner);
+      ++edge;
     }
     *(part == kCountsPart ? upload.mutable_counts() : upload.mutable_sums()) = ToBytes(values);
   }

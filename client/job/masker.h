@@ -51,13 +51,13 @@ class Masker {
 
  private:
   struct Neighbour {
-    std::array<std::string, kParts> mask_keys;
     std::string channel;  // The secret that the two of them share.
     std::string share;    // Of its secrets; empty if it dropped out before sharing them.
   };
 
   v1::RoundKeys Advertise();
-  v1::Parcels Share(const v1::SumRequest::Share& request);
+  v1::SumReply Share(const v1::SumRequest::Share& request);
+  void AgreeOnEdges(int neighbour, const v1::RoundKeys& keys, bool escrow);
   v1::Upload Upload(const v1::Parcels& shares);
   v1::Parcels Confirm(const v1::SumRequest::Confirm& request);
   void CheckProofs(const v1::Parcels& proofs) const;
@@ -79,6 +79,7 @@ class Masker {
   int roster_size_ = 0;
   int place_ = 0;
   std::map<int, Neighbour> circle_;  // By place in the roster, this owner included.
+  std::array<EdgeSeeds, kParts> edges_;
   Indices counted_;
   std::string counted_hash_;
 };

@@ -3,6 +3,11 @@
 #include "common/base/text.h"
 
 namespace covey {
+namespace {
+
+std::string EscrowKey(std::string_view key) { return DeriveKey(key, "covey escrow"); }
+
+}  // namespace
 
 Circles::Circles(const std::vector<std::string>& roster)
     : roster_hash_(Sha256(Join(roster, "\n"))), ring_(Iota(Size(roster))), place_on_ring_(roster.size()) {
@@ -22,10 +27,20 @@ Indices Circles::Of(int owner) const {
   return circle;
 }
 
-void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner,
-                 int neighbour) {
-  AddMask(values, DeriveKey(key.SharedWith(neighbour_key), "covey mask"),
-          owner < neighbour ? Sign::kPlus : Sign::kMinus);
+std::string SealEdges(std::string_view key, const EdgeSeeds& seeds) { return Seal(EscrowKey(key), Join(seeds, "")); }
+
+EdgeSeeds UnsealEdges(std::string_view key, std::string_view sealed) {
+  const std::string seeds = Unseal(EscrowKey(key), sealed).value_or("");
+  return Map(Iota(static_cast<int>(seeds.size() / kSecretBytes)),
+             [&](int place) { return seeds.substr(place * kSecretBytes, kSecretBytes); });
+}
+
+std::string AgreeOnEdge(const ExchangeKey& key, std::string_view neighbour_key) {
+  return DeriveKey(key.SharedWith(neighbour_key), "covey mask");
+}
+
+void AddEdgeMask(std::span<Fixed> values, std::string_view seed, int owner, int neighbour) {
+  AddMask(values, seed, owner < neighbour ? Sign::kPlus : Sign::kMinus);
 }
 
 void AddParcel(v1::Parcels& parcels, int owner, std::string content) {

@@ -3,11 +3,16 @@
 //
 // The counts and the sums are two parts, with separate secrets. For each part, owner u uploads
 //
-//     x(u) + mask(seed(u)) + Σ over its neighbours v of ±mask(key agreed by u and v),
+//     x(u) + mask(seed(u)) + Σ over its neighbours v of ±mask(seed agreed by u and v),
 //
-// where the two ends of an edge take opposite signs. Before that, it shares its seed and its private key among its
-// circle: itself and its neighbours. To open a part, a majority of each circle reveals shares of u's seed if u was
-// counted, or of u's key if it was not. Either removes u's masks from the total; only both would uncover x(u).
+// where the two ends of an edge take opposite signs. Before that, it shares its own seed, and a key that gives its
+// edges' seeds, among its circle: itself and its neighbours. To open a part, a majority of each circle reveals shares
+// of u's seed if u was counted, or of u's key if it was not. Either removes u's masks from the total; only both would
+// uncover x(u).
+//
+// With escrow, the edges' seeds are derived from the secret that two neighbours agree on for their channel, and the key
+// unseals a copy of them that u leaves with the coordinator. If an owner does not offer that, the key is the X25519 key
+// with which u agrees on them, which takes three times as many agreements.
 //
 //     advertise    fresh public keys, signed
 //     share        the roster and the neighbours' keys come down; sealed shares go up
@@ -45,9 +50,17 @@ class Circles {
   Indices place_on_ring_;
 };
 
+// The seeds of an owner's edges in one part, in the order of its circle. That at its own place is not used.
+using EdgeSeeds = std::vector<std::string>;
+
+std::string SealEdges(std::string_view key, const EdgeSeeds& seeds);
+// Empty if the key does not fit.
+EdgeSeeds UnsealEdges(std::string_view key, std::string_view sealed);
+// The seed of an edge, without escrow.
+std::string AgreeOnEdge(const ExchangeKey& key, std::string_view neighbour_key);
+
 // Adds the mask of the edge between two owners, as `owner` adds it.
-void AddEdgeMask(std::span<Fixed> values, const ExchangeKey& key, std::string_view neighbour_key, int owner,
-                 int neighbour);
+void AddEdgeMask(std::span<Fixed> values, std::string_view seed, int owner, int neighbour);
 
 void AddParcel(v1::Parcels& parcels, int owner, std::string content);
 

@@ -79,8 +79,9 @@ std::string_view Statement::Bytes(int column) const { return BytesOf(sqlite3_col
 
 Database::Database(const Path& path, Access access, std::string_view parameters)
     : path_(path), connection_(nullptr, sqlite3_close_v2) {
-  // Memory statistics put a global lock around every allocation.
-  [[maybe_unused]] static const int kConfigured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+  // Memory statistics put a global lock around every allocation, and most caches never need their first twenty pages.
+  [[maybe_unused]] static const int kConfigured =
+      sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0) | sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);
   const std::string absolute = path == ":memory:" ? path.string() : "//" + std::filesystem::absolute(path).string();
   const std::string name =
       fmt::format("file:{}?{}", absl::StrReplaceAll(absolute, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}}), parameters);

@@ -1,7 +1,6 @@
 #include "common/tls/certificates.h"
 
 #include <openssl/pem.h>
-#include <openssl/provider.h>
 #include <openssl/x509v3.h>
 
 #include <array>
@@ -18,6 +17,8 @@ using openssl::Check;
 using openssl::In;
 using openssl::Out;
 using openssl::Own;
+
+constexpr const char* kReadCertificate = "read a certificate";
 
 auto Reader(std::string_view bytes) {
   return Own(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())), BIO_free, "read a key or certificate");
@@ -45,6 +46,27 @@ bool IsIpAddress(const std::string& host) {
   const bool parsed = address != nullptr;
   ASN1_OCTET_STRING_free(address);
   return parsed;
+}
+
+// The members of a DER sequence: a sequence as it is encoded, a bit string as its bits, and any other as nothing.
+std::vector<std::string> Members(std::string_view der, int at_least) {
+  const unsigned char* bytes = In(der);
+  const auto members = Own(
+      d2i_ASN1_SEQUENCE_ANY(nullptr, &bytes, std::ssize(der)),
+      [](ASN1_SEQUENCE_ANY* all) { sk_ASN1_TYPE_pop_free(all, ASN1_TYPE_free); }, kReadCertificate);
+  Check(sk_ASN1_TYPE_num(members.get()) >= at_least, kReadCertificate);
+  return Map(Iota(at_least), [&](int place) {
+    const ASN1_TYPE* member = sk_ASN1_TYPE_value(members.get(), place);
+    if (member->type != V_ASN1_SEQUENCE && member->type != V_ASN1_BIT_STRING) return std::string();
+    return std::string(reinterpret_cast<const char*>(member->value.asn1_string->data),
+                       member->value.asn1_string->length);
+  });
+}
+
+std::string FieldOf(const X509_NAME* subject, int field) {
+  std::array<char, 256> text{};
+  X509_NAME_get_text_by_NID(subject, field, text.data(), text.size());
+  return text.data();
 }
 
 }  // namespace
@@ -114,23 +136,29 @@ bool Verifier::Signed(std::string_view message, std::string_view signature) cons
   return EVP_PKEY_verify(context_.get(), In(signature), signature.size(), In(digest), digest.size()) == 1;
 }
 
-// OpenSSL 3.0 looks through all its decoders for each key that it parses, which takes several times as long as checking
-// the signature, and an owner meets 32 certificates in a round. So these are parsed where there are no decoders.
-std::optional<std::string> Verifier::PointIn(std::string_view der, std::string_view name, std::string_view role) const {
-  static OSSL_LIB_CTX* const kBare = [] {
-    OSSL_LIB_CTX* context = OSSL_LIB_CTX_new();
-    OSSL_PROVIDER_load(context, "null");
-    return context;
-  }();
-  X509* parsed = X509_new_ex(kBare, nullptr);
-  const unsigned char* bytes = In(der);
-  const Certificate member(d2i_X509(&parsed, &bytes, std::ssize(der)));
-  if (member.name() != name || member.role() != role || !member.IssuedBy(*this)) return std::nullopt;
-  const ASN1_BIT_STRING* point = X509_get0_pubkey_bitstr(member.certificate_.get());
-  return std::string(reinterpret_cast<const char*>(point->data), point->length);
+std::optional<std::string> Verifier::ContentOf(std::string_view certificate) const {
+  enum { kContent, kSignature = 2 };
+  const std::vector<std::string> parts = Members(certificate, kSignature + 1);
+  return Signed(parts[kContent], parts[kSignature]) ? std::optional(parts[kContent]) : std::nullopt;
 }
 
-Certificate::Certificate(X509* certificate) : certificate_(Own(certificate, X509_free, "read a certificate")) {}
+// OpenSSL 3.0 takes several times as long to parse a whole certificate as to check its signature, and an owner meets 32
+// in a round. So this reads only two fields, by their places in RFC 5280.
+std::optional<std::string> Verifier::PointIn(std::string_view certificate, std::string_view name,
+                                             std::string_view role) const {
+  enum { kSubject = 5, kKey };
+  const std::optional<std::string> content = ContentOf(certificate);
+  if (!content) return std::nullopt;
+  const std::vector<std::string> fields = Members(*content, kKey + 1);
+  const unsigned char* bytes = In(fields[kSubject]);
+  const auto subject =
+      Own(d2i_X509_NAME(nullptr, &bytes, std::ssize(fields[kSubject])), X509_NAME_free, kReadCertificate);
+  if (FieldOf(subject.get(), NID_commonName) != name || FieldOf(subject.get(), NID_organizationalUnitName) != role)
+    return std::nullopt;
+  return Members(fields[kKey], 2).back();
+}
+
+Certificate::Certificate(X509* certificate) : certificate_(Own(certificate, X509_free, kReadCertificate)) {}
 
 Certificate Certificate::FromPem(std::string_view pem) {
   return Certificate(PEM_read_bio_X509(Reader(pem).get(), nullptr, nullptr, nullptr));
@@ -181,9 +209,7 @@ std::string Certificate::Der() const {
 }
 
 std::string Certificate::SubjectField(int field) const {
-  std::array<char, 256> text{};
-  X509_NAME_get_text_by_NID(X509_get_subject_name(certificate_.get()), field, text.data(), text.size());
-  return text.data();
+  return FieldOf(X509_get_subject_name(certificate_.get()), field);
 }
 
 std::string Certificate::name() const { return SubjectField(NID_commonName); }
@@ -191,16 +217,6 @@ std::string Certificate::name() const { return SubjectField(NID_commonName); }
 std::string Certificate::role() const { return SubjectField(NID_organizationalUnitName); }
 
 Key Certificate::key() const { return Key(X509_get_pubkey(certificate_.get())); }
-
-bool Certificate::IssuedBy(const Verifier& authority) const {
-  const ASN1_BIT_STRING* signature = nullptr;
-  X509_get0_signature(&signature, nullptr, certificate_.get());
-  std::string content(std::max(0, i2d_re_X509_tbs(certificate_.get(), nullptr)), '\0');
-  unsigned char* end = Out(content);
-  i2d_re_X509_tbs(certificate_.get(), &end);
-  return authority.Signed(content,
-                          {reinterpret_cast<const char*>(signature->data), static_cast<size_t>(signature->length)});
-}
 
 bool Certificate::HasBegun() const { return X509_cmp_current_time(X509_get0_notBefore(certificate_.get())) < 0; }
 

@@ -54,8 +54,11 @@ class Verifier {
   // Turns to another key on the same curve, which takes far less than making a verifier.
   void Use(std::string_view point);
   bool Signed(std::string_view message, std::string_view signature) const;
-  // For an authority's key: the public point in a certificate, if it issued that to this name and role.
-  std::optional<std::string> PointIn(std::string_view der, std::string_view name, std::string_view role) const;
+
+  // For an authority's key, and a certificate in DER: what the authority signed, if it did,
+  std::optional<std::string> ContentOf(std::string_view certificate) const;
+  // and the public point in that, if it is for this name and role.
+  std::optional<std::string> PointIn(std::string_view certificate, std::string_view name, std::string_view role) const;
 
  private:
   Key key_;
@@ -84,14 +87,11 @@ class Certificate {
   std::string role() const;
   Key key() const;
 
-  bool IssuedBy(const Verifier& authority) const;
   bool HasBegun() const;
   bool IsFor(const std::string& host) const;
   bool ExpiresWithin(std::chrono::days time) const;
 
  private:
-  friend class Verifier;
-
   std::string SubjectField(int field) const;
 
   std::shared_ptr<x509_st> certificate_;

@@ -30,8 +30,7 @@ Requests SumRound::Advance(Replies replies) {
     case v1::SumRequest::kAdvertise:
       return OnKeys(replies);
     case v1::SumRequest::kShare:
-      shared_ = Map(replies, [&](const auto& reply) { return Place(reply.first); });
-      return Deliver(replies, &v1::SumRequest::mutable_upload);
+      return OnShares(replies);
     case v1::SumRequest::kUpload:
       return OnUploads(replies);
     case v1::SumRequest::kConfirm:
@@ -64,18 +63,35 @@ Requests SumRound::OnKeys(const Replies& replies) {
     roster_.push_back(owner);
     keys_.push_back(reply.sum().keys());
   }
+  escrow_ = std::ranges::all_of(replies, [](const auto& reply) { return reply.second.sum().offers_escrow(); });
   circles_.emplace(roster_);
+  // The requests share one copy of the roster, as only an arena's messages can.
+  const auto arena = std::make_shared<google::protobuf::Arena>();
+  const auto names = Map(roster_, [&](const std::string& name) {
+    return google::protobuf::Arena::Create<std::string>(arena.get(), name);
+  });
   Requests requests;
   for (int place = 0; place < Size(roster_); ++place) {
-    const auto request = std::make_shared<v1::Request>();
+    auto* request = google::protobuf::Arena::CreateMessage<v1::Request>(arena.get());
     v1::SumRequest::Share& share = *request->mutable_sum()->mutable_share();
-    share.mutable_roster()->Assign(roster_.begin(), roster_.end());
+    share.set_escrow(escrow_);
+    share.mutable_roster()->Reserve(Size(names));
+    for (std::string* name : names) share.mutable_roster()->UnsafeArenaAddAllocated(name);
     for (const int neighbour : circles_->Of(place)) {
       if (neighbour != place) (*share.mutable_neighbours())[neighbour] = keys_[neighbour];
     }
-    requests[roster_[place]] = request;
+    requests[roster_[place]] = {arena, request};
   }
   return requests;
+}
+
+Requests SumRound::OnShares(const Replies& replies) {
+  for (const auto& [owner, reply] : replies) {
+    shared_.push_back(Place(owner));
+    ExpectOfOwner(owner, reply.sum().escrows_size() == (escrow_ ? kParts : 0), "no seeds in escrow");
+    std::ranges::copy(reply.sum().escrows(), escrows_[shared_.back()].begin());
+  }
+  return Deliver(replies, &v1::SumRequest::mutable_upload);
 }
 
 // Passes each parcel on to the owner that it is for, labelled with its sender.
@@ -119,6 +135,14 @@ Requests SumRound::OpenSums() {
   return ToAll(present_, request);
 }
 
+// Empty if the key is not that owner's.
+EdgeSeeds SumRound::RecoverEdges(Part part, int owner, const std::string& key) const {
+  if (escrow_) return UnsealEdges(key, escrows_.at(owner)[part]);
+  const ExchangeKey pair(key);
+  if (pair.Public() != keys_[owner].masks(part)) return {};
+  return Map(circles_->Of(owner), [&](int neighbour) { return AgreeOnEdge(pair, keys_[neighbour].masks(part)); });
+}
+
 void SumRound::Unmask(Part part, const Replies& replies) {
   std::vector<std::map<int, std::string>> shares(roster_.size());
   const auto circles = Map(Iota(Size(roster_)), [&](int owner) { return circles_->Of(owner); });
@@ -141,11 +165,11 @@ void SumRound::Unmask(Part part, const Replies& replies) {
     const std::string secret = RecoverSecret(shares[owner]);
     if (std::ranges::binary_search(counted_, owner)) return AddMask(masks[thread], secret, Sign::kMinus);
     // Its neighbours' edge masks are cancelled by those that it would have added.
-    const ExchangeKey key(secret);
-    ExpectOfPeer(key.Public() == keys_[owner].masks(part), "shares that do not fit together");
-    for (const int neighbour : circles[owner]) {
-      if (std::ranges::binary_search(counted_, neighbour))
-        AddEdgeMask(masks[thread], key, keys_[neighbour].masks(part), owner, neighbour);
+    const EdgeSeeds seeds = RecoverEdges(part, owner, secret);
+    ExpectOfPeer(seeds.size() == circles[owner].size(), "shares that do not fit together");
+    for (int edge = 0; const int neighbour : circles[owner]) {
+      if (std::ranges::binary_search(counted_, neighbour)) AddEdgeMask(masks[thread], seeds[edge], owner, neighbour);
+      ++edge;
     }
   });
   for (const std::vector<Fixed>& mask : masks) {

@@ -31,9 +31,11 @@ class SumRound : public Conversation {
  private:
   Requests Start();
   Requests OnKeys(const Replies& replies);
+  Requests OnShares(const Replies& replies);
   Requests OnUploads(const Replies& replies);
   Requests Deliver(const Replies& replies, v1::Parcels* (v1::SumRequest::*step)()) const;
   void Unmask(Part part, const Replies& replies);
+  EdgeSeeds RecoverEdges(Part part, int owner, const std::string& key) const;
   int Place(const std::string& owner) const;
   [[noreturn]] void TooFewLeft() const;
 
@@ -41,6 +43,8 @@ class SumRound : public Conversation {
   v1::SumRequest::StepCase asked_ = v1::SumRequest::STEP_NOT_SET;
   std::vector<std::string> roster_;
   std::vector<v1::RoundKeys> keys_;
+  bool escrow_ = false;
+  std::map<int, std::array<std::string, kParts>> escrows_;
   std::optional<Circles> circles_;
   Indices shared_;  // Those who shared their secrets, and so have edges.
   Indices counted_;

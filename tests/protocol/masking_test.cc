@@ -83,6 +83,46 @@ TEST_F(Masking, ALargeCohortUsesASparseGraphAndSurvivesDropouts) {
   }
 }
 
+TEST_F(Masking, OneOwnerThatOffersNoEscrowMakesAllAgreeOnEachEdge) {
+  TableTop table(Files(5));
+  for (const bool offers : {true, false}) {
+    const Exchange exchange = table.NewExchange(
+        [](const std::string& owner, v1::Request& r) { return owner != "o01" || !r.sum().has_upload(); });
+    const v1::Fit fit = table.FitThrough(model_, [&](const Requests& requests) {
+      Replies replies = exchange(requests);
+      if (!offers && replies["o03"].sum().has_keys()) replies["o03"].mutable_sum()->clear_offers_escrow();
+      return replies;
+    });
+    EXPECT_EQ(fit.owners_size(), 4);
+    ExpectSameFit(fit, FitFiles(FilesOf(fit), model_), 0);
+    for (const auto& [owner, request, reply] : table.transcript) {
+      EXPECT_EQ(request.sum().share().escrow(), offers && request.sum().has_share());
+      EXPECT_EQ(reply.sum().escrows_size(), request.sum().share().escrow() ? kParts : 0);
+    }
+  }
+}
+
+TEST_F(Masking, AnEscrowOpensOnlyForAnOwnerThatWasNotCountedAndOnlyItsOwnPart) {
+  TableTop table(Files(4));
+  table.Fit(model_, [](const std::string& owner, v1::Request& r) { return owner != "o01" || !r.sum().has_upload(); });
+  std::map<int, v1::SumReply> left;
+  std::map<std::pair<int, Part>, std::map<int, std::string>> shares;
+  for (const auto& [name, request, reply] : table.transcript) {
+    if (request.sum().has_share()) left[name[2] - '0'] = reply.sum();
+    if (!request.sum().has_open_counts() && !request.sum().has_open_sums()) continue;
+    for (const v1::Parcel& parcel : reply.sum().parcels().parcels())
+      shares[{parcel.owner(), request.sum().has_open_sums() ? kSumsPart : kCountsPart}][name[2] - '0'] =
+          parcel.content();
+  }
+  ASSERT_EQ(shares.size(), 4 * kParts);
+  for (const auto& [of, revealed] : shares) {
+    for (const Part part : {kCountsPart, kSumsPart}) {
+      EXPECT_EQ(UnsealEdges(RecoverSecret(revealed), left[of.first].escrows(part)).size(),
+                of == std::pair(1, part) ? 4 : 0);
+    }
+  }
+}
+
 TEST_F(Masking, AllMessagesTogetherDoNotUnmaskAnOwner) {
   TableTop table(Files(3));
   std::set<std::string> seen;
@@ -170,6 +210,16 @@ TEST_F(Curious, CannotPassOneOwnersKeysOffAsAnothers) {
       [](const std::string& owner, Step& step) {
         auto& neighbours = *step.mutable_share()->mutable_neighbours();
         if (owner == "o00") neighbours[1] = v1::RoundKeys(neighbours[2]);
+      },
+      "did not sign these keys");
+}
+
+TEST_F(Curious, CannotAlterACertificate) {
+  Attempt(
+      Step::kShare,
+      [](const std::string&, Step& step) {
+        // This byte is in the serial number.
+        for (auto& [place, keys] : *step.mutable_share()->mutable_neighbours()) (*keys.mutable_certificate())[20] ^= 1;
       },
       "did not sign these keys");
 }

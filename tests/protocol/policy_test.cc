@@ -92,7 +92,7 @@ TEST_F(Policies, CellsOfInteractionsWithFlagsAreLevels) {
 
 TEST_F(Policies, AFlagAtOneOwnerAloneStaysHiddenInTheCounts) {
   Sql("a.db", "UPDATE t SET x = k % 2");
-  const v1::Totals totals = table_.Gather(table_.Parse({"y ~ x:g", "t"}));
+  const v1::Totals totals = table_.Gather(table_.Parse({"y ~ x:g", "t"}), table_.NewExchange());
   const Counts counts(Layout(totals.query().model(), totals.levels()), totals.counts());
   ASSERT_EQ(counts.flag_cells.size(), 1);
   for (const Tally& cell : counts.flag_cells[0]) EXPECT_GT(cell.rows, counts.rows);
@@ -114,7 +114,10 @@ TEST_F(Policies, FoldsAreLevels) {
   AtBoth("DELETE FROM t WHERE k > 7");
   v1::SolveOptions options;
   options.set_cross_validate(v1::SolveOptions::PENALTY_LASSO);
-  EXPECT_THAT(ErrorOf([&] { table_.Gather(table_.Parse({"y ~ x", "t"}, options)); }), HasSubstr("a fold has"));
+  EXPECT_THAT(ErrorOf([&] {
+                table_.Gather(table_.Parse({"y ~ x", "t"}, options), table_.NewExchange());
+              }),
+              HasSubstr("a fold has"));
 }
 
 TEST_F(Policies, MaxTermsPerRow) {

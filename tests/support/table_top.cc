@@ -57,16 +57,20 @@ Exchange TableTop::NewExchange(Meddler meddler) {
   };
 }
 
-v1::Totals TableTop::Gather(const v1::Query& query, Meddler meddler) {
+v1::Totals TableTop::Gather(const v1::Query& query, const Exchange& exchange) {
   Catalogs catalogs;
   for (const Path& file : files_) catalogs[file.stem()] = ReadCatalog(file);
   FitRound round(query, catalogs, {RandomBytes});
-  Converse(round, NewExchange(std::move(meddler)));
+  Converse(round, exchange);
   return round.TakeTotals();
 }
 
 v1::Fit TableTop::Fit(const QueryText& text, Meddler meddler) {
-  const v1::Totals totals = Gather(Parse(text), std::move(meddler));
+  return FitThrough(text, NewExchange(std::move(meddler)));
+}
+
+v1::Fit TableTop::FitThrough(const QueryText& text, const Exchange& exchange) {
+  const v1::Totals totals = Gather(Parse(text), exchange);
   return Solve(totals, totals.query(), {}, [](const std::string&) {});
 }
 

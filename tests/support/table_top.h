@@ -29,7 +29,8 @@ class TableTop {
   v1::Query Parse(const QueryText& text, const v1::SolveOptions& options = {}) const;
   // Each call is a new job.
   Exchange NewExchange(Meddler meddler = {});
-  v1::Totals Gather(const v1::Query& query, Meddler meddler = {});
+  v1::Totals Gather(const v1::Query& query, const Exchange& exchange);
+  v1::Fit FitThrough(const QueryText& text, const Exchange& exchange);
   v1::Fit Fit(const QueryText& text, Meddler meddler = {});
 
   v1::Reply Ask(const std::string& owner, v1::Request request);
