@@ -147,9 +147,9 @@ class Accumulator<Real>::Chunk {
       }
       if (program_.late >= 0) {
         sums_.late_means_ = &PayloadOf(program_.late);
-        sums_.late_sums_.resize(live_.children[program_.late]->sizes.size() * program_.late_runs.size() * kernels::kRun,
+        sums_.late_sums_.resize(live_.children[program_.late]->sizes.size() * kernels::Padded(program_.late_width),
                                 Real(0.0));
-        kernels::For<Real>().add_runs(rows, program_.late_runs, space_.items[program_.late].data(),
+        kernels::For<Real>().add_rows(rows, program_.late_width, space_.items[program_.late].data(),
                                       sums_.late_sums_.data());
       }
     }
@@ -187,7 +187,7 @@ void Accumulator<Real>::Add(const LiveRows<Real>& live, Workspace<Real>& space) 
 }
 
 template <class Real>
-Payload<Real> Accumulator<Real>::ToPayload(const std::vector<JoinSize<Real>>& sizes) {
+Payload<Real> Accumulator<Real>::ToPayload(std::span<const JoinSize<Real>> sizes) {
   const int categories = Size(program_.categories);
   Payload<Real> payload{.width = Size(program_.outputs)};
   Indices item_of_cell = Iota(size_);
@@ -215,7 +215,7 @@ Payload<Real> Accumulator<Real>::ToPayload(const std::vector<JoinSize<Real>>& si
 
 template <class Real>
 void Accumulator<Real>::MultiplyLateMeans() {
-  const size_t width = program_.late_runs.size() * kernels::kRun;
+  const size_t width = kernels::Padded(program_.late_width);
   for (size_t key = 0; key * width < late_sums_.size(); ++key) {
     Real* product = &sums_[program_.sums - program_.late_products.size()];
     for (const auto& [column, mean] : program_.late_products) {
@@ -230,7 +230,7 @@ Slab Accumulator<Real>::ToSlab() {
   Slab slab{.categories = program_.categories,
             .pairs = program_.pairs,
             .cells = size_,
-            .codes = cells_.keys(),
+            .codes = ToVector(cells_.keys()),
             .rows = rows_};
   slab.sums.reserve(size_ * program_.outputs.size());
   for (size_t cell = 0; cell < size_; ++cell) {

@@ -1,8 +1,6 @@
 // Runs a program over rows, and holds its sums.
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
-
 #include "client/engine/local_sums.h"
 #include "client/engine/program.h"
 #include "client/engine/scan.h"
@@ -32,7 +30,7 @@ struct LiveRows {
 // Space in which one thread lays rows out. Its programs take turns at it.
 template <class Real>
 struct Workspace {
-  std::vector<Real, boost::alignment::aligned_allocator<Real, 64>> z;  // So that no vector straddles two cache lines.
+  LargeVector<Real> z;
   std::vector<Real> weights;
   Indices rows;
   Indices slots;
@@ -48,7 +46,7 @@ class Accumulator {
   void Reserve(size_t cells) { sums_.reserve(std::min(cells * program_.sums, size_t{1} << 24)); }
   void Add(const LiveRows<Real>& live, Workspace<Real>& space);
 
-  Payload<Real> ToPayload(const std::vector<JoinSize<Real>>& sizes);
+  Payload<Real> ToPayload(std::span<const JoinSize<Real>> sizes);
   Slab ToSlab();
 
  private:
@@ -62,12 +60,11 @@ class Accumulator {
   bool grouped_;
   KeyIndex cells_;  // Levels, then the group. With no categories, the group itself numbers the cell.
   int size_ = 0;
-  std::vector<Real> sums_;
+  LargeVector<Real> sums_;
   std::vector<Real> mass_;
   std::vector<double> rows_;
   const Payload<Real>* late_means_ = nullptr;
-  std::vector<Real, boost::alignment::aligned_allocator<Real, 64>>
-      late_sums_;  // Of w·z, for each key of the late child.
+  LargeVector<Real> late_sums_;  // Of w·z, for each key of the late child.
 };
 
 }  // namespace covey

@@ -17,7 +17,8 @@ void KeyIndex::GrowSlots(size_t keys) {
 
 void KeyIndex::Reserve(size_t keys) {
   keys_.reserve(keys * width_);
-  GrowSlots(keys);
+  reserved_ = keys;
+  if (!slots_.empty()) GrowSlots(keys);
 }
 
 void KeyIndex::Prefetch(const Tuples& tuples, int count) const {
@@ -27,14 +28,17 @@ void KeyIndex::Prefetch(const Tuples& tuples, int count) const {
 }
 
 int KeyIndex::Add(int& slot, const int64_t* key) {
-  for (int i = 0; i < width_; ++i) keys_.push_back(key[i]);
-  slot = size_++;
+  slot = Append(key);
   GrowSlots(size_);
   return size_ - 1;
 }
 
 void KeyIndex::Seal() {
-  if (size_ == 0) return;
+  if (!SealAsGrid()) GrowSlots(std::max(size_, 1));
+}
+
+bool KeyIndex::SealAsGrid() {
+  if (size_ == 0 || width_ == 0) return false;
   const uint64_t most = std::min<uint64_t>(8 * static_cast<uint64_t>(size_) + 4096, 1 << 30);
   std::vector<Range> grid;
   uint64_t cells = 1;
@@ -46,37 +50,40 @@ void KeyIndex::Seal() {
       high = std::max(high, key(id)[i]);
     }
     const uint64_t spread = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
-    if (spread >= most / cells) return;
+    if (spread >= most / cells) return false;
     grid.push_back({static_cast<uint64_t>(low), spread + 1});
     cells *= spread + 1;
   }
-  if (grid.empty()) return;
   grid_ = std::move(grid);
+  if (slots_.empty() && cells == size_) return true;
   slots_.assign(cells, kAbsent);
   for (int id = 0; id < size_; ++id) {
     uint64_t cell = 0;
     for (int i = 0; i < width_; ++i) cell = cell * grid_[i].size + (key(id)[i] - grid_[i].first);
     slots_[cell] = id;
   }
+  return true;
 }
 
 // One key at a time, which keeps each loop's few values in registers.
 void KeyIndex::FindInGrid(const Tuples& tuples, std::span<int> ids) const {
-  const auto sweep = [&](int i, auto is_first, auto is_last) {
+  const auto sweep = [&](int i, auto is_first, auto looks_up) {
     const auto [first, size] = grid_[i];
     const int64_t* code = tuples.codes + tuples.places[i];
     const int* slots = slots_.data();
     for (const ptrdiff_t stride = tuples.stride; int& id : ids) {
       const uint64_t offset = *code - first;
       const uint64_t cell = is_first ? offset : id * size + offset;
-      id = offset >= size || (!is_first && id == kAbsent) ? kAbsent : is_last ? slots[cell] : static_cast<int>(cell);
+      id = offset >= size || (!is_first && id == kAbsent) ? kAbsent : looks_up ? slots[cell] : static_cast<int>(cell);
       code += stride;
     }
   };
-  if (width_ == 1) return sweep(0, std::true_type(), std::true_type());
-  sweep(0, std::true_type(), std::false_type());
-  for (int i = 1; i + 1 < width_; ++i) sweep(i, std::false_type(), std::false_type());
-  sweep(width_ - 1, std::false_type(), std::true_type());
+  for (int i = 0; i < width_; ++i) {
+    const auto with = [&](auto looks_up) {
+      i == 0 ? sweep(i, std::true_type(), looks_up) : sweep(i, std::false_type(), looks_up);
+    };
+    i + 1 == width_ && !slots_.empty() ? with(std::true_type()) : with(std::false_type());
+  }
 }
 
 bool KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "common/base/large_vector.h"
 #include "common/base/ranges.h"
 
 namespace covey {
@@ -19,11 +20,15 @@ class KeyIndex {
  public:
   static constexpr int kAbsent = -1;
 
-  explicit KeyIndex(int width) : width_(width), slots_(16, kAbsent) {}
+  // An index that is searched only after Seal needs no hashing for as long as its keys ascend, as a table's often do.
+  enum class Searched { kAnyTime, kOnceSealed };
+
+  explicit KeyIndex(int width, Searched searched = Searched::kAnyTime)
+      : width_(width), slots_(searched == Searched::kAnyTime ? 16 : 0, kAbsent) {}
 
   int size() const { return size_; }
   const int64_t* key(int id) const { return keys_.data() + static_cast<size_t>(id) * width_; }
-  const std::vector<int64_t>& keys() const { return keys_; }
+  std::span<const int64_t> keys() const { return keys_; }
 
   void Reserve(size_t keys);
   // Readies the cache for inserting these.
@@ -69,22 +74,35 @@ class KeyIndex {
     return slot;
   }
   void GrowSlots(size_t keys);
+  int Append(const int64_t* key);
   int Add(int& slot, const int64_t* key);
+  bool SealAsGrid();
   void FindByHash(const Tuples& tuples, std::span<int> ids) const;
   void FindInGrid(const Tuples& tuples, std::span<int> ids) const;
 
   int width_;
   int size_ = 0;
   int last_ = 0;
+  size_t reserved_ = 0;
   int shift_ = 60;
-  std::vector<int64_t> keys_;
-  Indices slots_;
-  std::vector<Range> grid_;  // If set, `slots_` is an array over these ranges.
+  LargeVector<int64_t> keys_;
+  LargeVector<int> slots_;   // Empty for as long as ascending keys need none.
+  std::vector<Range> grid_;  // If set, `slots_` is an array over these ranges, or empty if each cell is its own id.
 };
+
+inline int KeyIndex::Append(const int64_t* key) {
+  for (int i = 0; i < width_; ++i) keys_.push_back(key[i]);
+  return size_++;
+}
 
 inline int KeyIndex::Insert(const int64_t* key) {
   // Rows are often grouped by their key.
   if (size_ > 0 && Matches(width_, last_, Stored{key})) return last_;
+  if (slots_.empty()) {
+    if (size_ == 0 || std::lexicographical_compare(this->key(last_), this->key(size_), key, key + width_))
+      return last_ = Append(key);
+    GrowSlots(std::max<size_t>(size_, reserved_));
+  }
   int& slot = slots_[Probe(width_, Stored{key}, Home(width_, Stored{key}))];
   return last_ = slot != kAbsent ? slot : Add(slot, key);
 }

@@ -38,7 +38,7 @@ class Passes {
 
  private:
   // For each key of a view, 1 + folds_ numbers: the rows of the rest of the join, and its mass in each fold.
-  using Outside = std::vector<Real>;
+  using Outside = LargeVector<Real>;
 
   // What one thread finds on the way down.
   struct Descent {
@@ -60,7 +60,7 @@ class Passes {
     NodeReader<Real> reader(plan_, node, views_, result_.centres, programs_.views(node), /*grouped=*/true);
     const Indices& link = tree_[node].link;
     View<Real>& view = views_[node];
-    view.keys = KeyIndex(Size(link));
+    view.keys = KeyIndex(Size(link), KeyIndex::Searched::kOnceSealed);
     std::vector<int64_t> key(link.size());
     const size_t rows = relations_.CachedRows(node);
     int64_t rows_seen = 0;

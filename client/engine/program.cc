@@ -155,18 +155,18 @@ void Programs::Builder::Finish() {
     }
     const int left = std::min(place(a), place(b));
     const int right = std::max(place(a), place(b));
-    const kernels::Corner corner{left / height * height, right / kRun * kRun, 0};
+    const kernels::Corner corner{left / height * height, right / kRun * kRun, 0, 0};
     const auto [entry, is_new] = corners.try_emplace({corner.left, corner.right}, Size(program_.corners));
     if (is_new) program_.corners.push_back(corner);
-    int& columns = program_.corners[entry->second].columns;
-    columns = std::max(columns, right - corner.right + 1);
+    kernels::Corner& wanted = program_.corners[entry->second];
+    wanted.columns = std::max(wanted.columns, right - corner.right + 1);
+    wanted.rows = std::max(wanted.rows, left - corner.left + 1);
     program_.outputs.push_back((entry->second * height + left - corner.left) * kRun + right - corner.right);
   }
   program_.sums = Size(program_.corners) * height * kRun;
   for (int& output : program_.outputs) output = output < 0 ? program_.sums - output - 1 : output;
   program_.sums += Size(program_.late_products);
-  for (int column = 0; late >= 0 && column < width; column += kRun)
-    program_.late_runs.push_back({0, column, std::min(kRun, width - column)});
+  program_.late_width = width;
 }
 
 Programs::Builder& Programs::BuilderFor(int node, const Indices& categories, bool is_view) {

@@ -49,7 +49,7 @@ struct Program {
   std::vector<Feed> feeds;
   std::vector<Product> products;
   int late = -1;                                   // That child, if there is one.
-  std::vector<kernels::Corner> late_runs;          // Cover z.
+  int late_width = 0;                              // Of z.
   std::vector<std::pair<int, int>> late_products;  // A column of z and a mean. They follow the other sums.
   int stride = 0;
 

@@ -46,7 +46,7 @@ class TableScan {
   void AddComputed(const Selected& selected, Argument::Kind kind, int target);
   void Arrange();
   [[gnu::always_inline]] void Take(int first, int count, sqlite3_value** values);
-  void TakeUnusual(const Argument& argument, sqlite3_value* value);
+  [[gnu::noinline]] void TakeUnusual(const Argument& argument, sqlite3_value* value);
   [[gnu::always_inline]] void TakeTextKey(sqlite3_value* value, int64_t& code);
   int64_t LevelCode(sqlite3_value* value);
   void EndRow();
@@ -204,12 +204,17 @@ inline void TableScan::Take(int first, int count, sqlite3_value** values) {
   double* const numbers = numbers_;
   for (sqlite3_value** const end = values + count; values != end; ++values, ++argument) {
     const int type = sqlite3_value_type(*values);
-    if (type == SQLITE_INTEGER && argument->kind != Argument::kSeed) {
-      const int64_t integer = codes[argument->code_place] = sqlite3_value_int64(*values);
+    if (type == SQLITE_INTEGER && argument->kind != Argument::kSeed) [[likely]] {
+      const int64_t integer = sqlite3_value_int64(*values);
+      codes[argument->code_place] = integer;
       numbers[argument->number_place] = static_cast<double>(integer);
-      if (Dictionary::IsOwnCode(integer)) continue;
-    } else if (type == SQLITE_FLOAT && argument->kind == Argument::kNumber && argument->key < 0) {
-      if (std::isfinite(numbers[argument->number_place] = sqlite3_value_double(*values))) continue;
+      if (Dictionary::IsOwnCode(integer)) [[likely]]
+        continue;
+    } else if (type == SQLITE_FLOAT && argument->kind == Argument::kNumber && argument->key < 0) [[likely]] {
+      const double number = sqlite3_value_double(*values);
+      numbers[argument->number_place] = number;
+      if (std::isfinite(number)) [[likely]]
+        continue;
     } else if (type == SQLITE_TEXT && argument->kind == Argument::kKey) {
       TakeTextKey(*values, codes[argument->code_place]);
       continue;

@@ -16,7 +16,7 @@ struct JoinSize {
 template <class Real>
 struct Payload {
   int width = 0;
-  std::vector<Real> means;  // `width` for each item.
+  LargeVector<Real> means;  // `width` for each item.
 
   // With categories:
   Indices first_item;           // For each key, and one more.
@@ -27,7 +27,7 @@ struct Payload {
 template <class Real>
 struct View {
   KeyIndex keys{0};
-  std::vector<JoinSize<Real>> sizes;
+  LargeVector<JoinSize<Real>> sizes;
   bool is_lookup = false;  // Each key has one complete row of weight 1, as in most dimension tables.
   std::vector<Payload<Real>> payloads;
 };

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/align/aligned_allocator.hpp>
 #include <tuple>
+
+#include "common/base/large_vector.h"
 
 // SVE's vectors cannot be members of a struct; those processors run the NEON code.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
@@ -74,22 +75,29 @@ HWY_INLINE PreciseVector TimesPlus(const PreciseVector& a, const PreciseVector& 
   return {high, error - (high - sum)};
 }
 
+// One vector's width of a tile.
+template <int kHeight, class Real>
+HWY_INLINE void AddStrip(const Rows<Real>& rows, int left, int right, Real* HWY_RESTRICT sum) {
+  // Starting from zero, and not from `sum`, keeps the rounding error from growing with the number of rows.
+  decltype(Load(sum)) partial[kHeight];
+  for (auto& one : partial) one = Broadcast(Real(0.0));
+  const Real* z = rows.values;
+  for (int r = 0; r < rows.count; ++r, z += rows.stride) {
+    const auto weighted = Times(Broadcast(rows.weights[r]), Load(z + right));
+#pragma GCC unroll 8
+    for (int i = 0; i < kHeight; ++i) partial[i] = TimesPlus(Broadcast(z[left + i]), weighted, partial[i]);
+  }
+#pragma GCC unroll 8
+  for (int i = 0; i < kHeight; ++i, sum += kRun) Store(TimesPlus(Broadcast(Real(1.0)), partial[i], Load(sum)), sum);
+}
+
 template <class Real>
 void AddTiles(const Rows<Real>& rows, std::span<const Corner> tiles, Real* HWY_RESTRICT sums) {
   for (const Corner& tile : tiles) {
     for (int j = 0; j < tile.columns; j += kLanes) {
-      // Starting from zero, and not from `sums`, keeps the rounding error from growing with the number of rows.
-      decltype(Load(sums)) partial[kRun];
-      for (auto& sum : partial) sum = Broadcast(Real(0.0));
-      const Real* z = rows.values;
-      for (int r = 0; r < rows.count; ++r, z += rows.stride) {
-        const auto right = Times(Broadcast(rows.weights[r]), Load(z + tile.right + j));
-#pragma GCC unroll 8
-        for (int i = 0; i < kRun; ++i) partial[i] = TimesPlus(Broadcast(z[tile.left + i]), right, partial[i]);
-      }
-      Real* sum = sums + j;
-#pragma GCC unroll 8
-      for (int i = 0; i < kRun; ++i, sum += kRun) Store(TimesPlus(Broadcast(Real(1.0)), partial[i], Load(sum)), sum);
+      const int height = std::min(tile.rows, tile.right + j + kLanes - tile.left);
+      height <= kRun / 2 ? AddStrip<kRun / 2>(rows, tile.left, tile.right + j, sums + j)
+                         : AddStrip<kRun>(rows, tile.left, tile.right + j, sums + j);
     }
     sums += ptrdiff_t{kRun} * kRun;
   }
@@ -108,6 +116,35 @@ void AddRuns(const Rows<Real>& rows, std::span<const Corner> runs, const int* sl
       sum += kRun;
     }
   }
+}
+
+// Calls `run` with `width` in whole vectors. If those are few, it is a constant, so that loops over it unroll.
+template <class Run>
+HWY_INLINE void WithWidth(int width, Run run) {
+  switch ((width + kLanes - 1) / kLanes) {
+    case 1:
+      return run(std::integral_constant<int, kLanes>());
+    case 2:
+      return run(std::integral_constant<int, 2 * kLanes>());
+    case 3:
+      return run(std::integral_constant<int, 3 * kLanes>());
+    default:
+      return run(width);
+  }
+}
+
+template <class Real>
+void AddRows(const Rows<Real>& rows, int width, const int* slots, Real* HWY_RESTRICT sums) {
+  WithWidth(width, [=](auto known) HWY_ATTR {
+    const int columns = known;
+    const Real* z = rows.values;
+    for (int r = 0; r < rows.count; ++r, z += rows.stride) {
+      Real* sum = sums + ptrdiff_t{slots[r]} * Padded(columns);
+      const auto weight = Broadcast(rows.weights[r]);
+#pragma GCC unroll 3
+      for (int j = 0; j < columns; j += kLanes) Store(TimesPlus(weight, Load(z + j), Load(sum + j)), sum + j);
+    }
+  });
 }
 
 template <class Real>
@@ -144,12 +181,21 @@ template <class Real>
 void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> indices, Real* HWY_RESTRICT to,
                 int stride) {
   for (const ptrdiff_t index : indices) {
-    for (int j = 0; j < width; j += kLanes) {
-      Store(Load(from + index * width + j), to + j);
-      HWY_FENCE;  // Stops the compiler from calling memmove, which costs more than these few vectors.
-    }
-    to += stride;
+    __builtin_prefetch(from + index * width);
+    __builtin_prefetch(from + index * width + width - 1);
   }
+  WithWidth(width, [=](auto known) HWY_ATTR {
+    const int columns = known;
+    Real* row = to;
+    for (const ptrdiff_t index : indices) {
+#pragma GCC unroll 3
+      for (int j = 0; j < columns; j += kLanes) {
+        Store(Load(from + index * width + j), row + j);
+        HWY_FENCE;  // Stops the compiler from calling memmove, which costs more than these few vectors.
+      }
+      row += stride;
+    }
+  });
 }
 
 // Each lane holds one vector, so `columns` has the i-th values of all in its i-th row. Half of M is enough.
@@ -173,7 +219,7 @@ HWY_INLINE void ScoreLanes(const double* theta, const double* matrix, int size, 
 
 void Score(const double* theta, const double* matrix, int size, std::span<const double> x, double* scores) {
   constexpr int kMost = 4 * kLanes;
-  thread_local std::vector<double, boost::alignment::aligned_allocator<double, 64>> space;
+  thread_local LargeVector<double> space;
   space.resize(static_cast<size_t>(size) * kMost);
   double* columns = space.data();
   while (!x.empty()) {
@@ -216,10 +262,10 @@ void FindAbove(std::span<const double> bases, const double* widths, double reach
 }
 
 std::tuple<Table<double>, Table<Precise>, ArmTable> Tables() {
-  return {{hwy::TargetName(HWY_TARGET), AddTiles<double>, AddRuns<double>, AddScaled<double>, CombineRows<double>,
-           GatherRows<double>},
-          {hwy::TargetName(HWY_TARGET), AddTiles<Precise>, AddRuns<Precise>, AddScaled<Precise>, CombineRows<Precise>,
-           GatherRows<Precise>},
+  return {{hwy::TargetName(HWY_TARGET), AddTiles<double>, AddRuns<double>, AddRows<double>, AddScaled<double>,
+           CombineRows<double>, GatherRows<double>},
+          {hwy::TargetName(HWY_TARGET), AddTiles<Precise>, AddRuns<Precise>, AddRows<Precise>, AddScaled<Precise>,
+           CombineRows<Precise>, GatherRows<Precise>},
           {Score, FindAbove}};
 }
 

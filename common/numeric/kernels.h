@@ -27,6 +27,7 @@ struct Corner {
   int left;
   int right;
   int columns = kRun;  // From `right` on, that are wanted. The sums of the others may be left as they are.
+  int rows = kRun;     // Likewise in a tile, from `left` on.
 };
 
 template <class Real>
@@ -34,10 +35,14 @@ struct Table {
   const char* instructions;  // Such as "AVX2" or "NEON".
 
   // For the t-th tile, and i and j below kRun: sums[(t * kRun + i) * kRun + j] += Σ w * z[left + i] * z[right + j].
+  // Those below the diagonal, where left + i > right + j, are not wanted.
   void (*add_tiles)(const Rows<Real>& rows, std::span<const Corner> tiles, Real* sums);
 
   // For row r, the k-th run, and j below kRun: sums[(slots[r] * runs + k) * kRun + j] += w * z[left] * z[right + j].
   void (*add_runs)(const Rows<Real>& rows, std::span<const Corner> runs, const int* slots, Real* sums);
+
+  // For row r, and j below `width`: sums[slots[r] * Padded(width) + j] += w * z[j]. It may add to the padding too.
+  void (*add_rows)(const Rows<Real>& rows, int width, const int* slots, Real* sums);
 
   // y += a * x.
   void (*add_scaled)(Real* y, const Real& a, const Real* x, int size);
