@@ -186,11 +186,14 @@ void GatherRows(const Real* HWY_RESTRICT from, int width, std::span<const int> i
   }
   WithWidth(width, [=](auto known) HWY_ATTR {
     const int columns = known;
+    // The last vector overlaps the one before, so as to touch no cache line that the row does not.
+    const int last = std::max(width - kLanes, 0);
     Real* row = to;
     for (const ptrdiff_t index : indices) {
 #pragma GCC unroll 3
       for (int j = 0; j < columns; j += kLanes) {
-        Store(Load(from + index * width + j), row + j);
+        const int column = j + kLanes < columns ? j : last;
+        Store(Load(from + index * width + column), row + column);
         HWY_FENCE;  // Stops the compiler from calling memmove, which costs more than these few vectors.
       }
       row += stride;
