@@ -62,6 +62,21 @@ void ExpectKernelsEqualLoops(double tolerance) {
   }
 }
 
+TEST(Kernels, RowsOfEachWidthAreGatheredAndAddedAsByPlainLoops) {
+  constexpr int kStride = 48;
+  const Indices slots = {2, 0, 2, 1};
+  const std::vector<double> weights = {1, 2, 3, 4};
+  const auto table = Map(Iota(4 * kStride), [](int i) { return 1.0 * i; });
+  for (int width = 1; width <= 40; ++width) {
+    std::vector<double> z(4 * kStride);
+    std::vector<double> sums(3 * kernels::Padded(width));
+    kernels::For<double>().gather_rows(table.data(), width, slots, z.data(), kStride);
+    kernels::For<double>().add_rows({z.data(), weights.data(), 4, kStride}, width, slots.data(), sums.data());
+    for (int i = 0; i < 3 * width; ++i)
+      EXPECT_EQ(sums[i / width * kernels::Padded(width) + i % width], (i < width ? 2 : 4) * table[i]) << width;
+  }
+}
+
 TEST(Kernels, EqualPlainLoopsInDoubles) { ExpectKernelsEqualLoops<double>(1e-14); }
 
 TEST(Kernels, EqualPlainLoopsInDoubleDoubles) { ExpectKernelsEqualLoops<Precise>(1e-30); }
