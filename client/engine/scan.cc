@@ -39,36 +39,42 @@ int BatchRows(const Selection& selection) {
 class TableScan {
  public:
   TableScan(Database& database, const Selection& selection, Coding& coding, const BatchSink& sink);
-  void Run(const std::string& from_where);
+  // Reads most of a range of rowids, of a table with no filter. Returns the first rowid that is left to read.
+  int64_t Sprint(int64_t first, int64_t end);
+  void Run(const std::vector<std::string>& conditions);
 
  private:
   void Add(const std::string& sql, Argument argument);
   void AddComputed(const Selected& selected, Argument::Kind kind, int target);
   void Arrange();
+  void Register();
   [[gnu::always_inline]] void Take(int first, int count, sqlite3_value** values);
   [[gnu::noinline]] void TakeUnusual(const Argument& argument, sqlite3_value* value);
   [[gnu::always_inline]] void TakeTextKey(sqlite3_value* value, int64_t& code);
   int64_t LevelCode(sqlite3_value* value);
-  void EndRow();
+  [[gnu::always_inline]] bool TakeRow(sqlite3_value** values);
   bool Keep();
   void Flush();
+  void Clear();
 
-  template <void (*kCall)(TableScan&, int, sqlite3_value**)>
+  template <void (*kCall)(TableScan&, sqlite3_context*, int, sqlite3_value**)>
   static void Callback(sqlite3_context* context, int count, sqlite3_value** values) {
     auto& scan = *static_cast<TableScan*>(sqlite3_user_data(context));
     try {
-      kCall(scan, count, values);
+      kCall(scan, context, count, values);
     } catch (...) {
       scan.database_.KeepCurrentException();
       sqlite3_result_error(context, "", 0);
     }
   }
-  static void Pack(TableScan& scan, int count, sqlite3_value** values) {
+  static void Pack(TableScan& scan, sqlite3_context* /*context*/, int count, sqlite3_value** values) {
     scan.Take(sqlite3_value_int(values[0]), count - 1, values + 1);
   }
-  static void Step(TableScan& scan, int /*count*/, sqlite3_value** values) {
-    scan.Take(0, scan.unpacked_, values);
-    scan.EndRow();
+  static void Step(TableScan& scan, sqlite3_context* /*context*/, int /*count*/, sqlite3_value** values) {
+    if (scan.TakeRow(values)) scan.Flush();
+  }
+  static void Fills(TableScan& scan, sqlite3_context* context, int /*count*/, sqlite3_value** values) {
+    if (scan.TakeRow(values)) sqlite3_result_int(context, 1);
   }
 
   Database& database_;
@@ -80,6 +86,7 @@ class TableScan {
   std::vector<std::string> sql_;
   absl::flat_hash_map<std::string, int> stored_;  // The argument that each stored column is.
   int unpacked_ = 0;
+  std::string call_;  // The arguments, as SQL.
 
   int capacity_;
   Batch batch_;
@@ -136,6 +143,7 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
   for (const std::string& seed : selection.seeds) Add(seed, {Argument::kSeed});
   if (!selection.seeds.empty()) fold_hash_.emplace(coding.fold_secret);
   Arrange();
+  Register();
 }
 
 void TableScan::Arrange() {
@@ -174,21 +182,41 @@ void TableScan::AddComputed(const Selected& selected, Argument::Kind kind, int t
   Add(selected.sql, {kind, target, -1, &selected.complaint});
 }
 
-void TableScan::Run(const std::string& from_where) {
+void TableScan::Register() {
   unpacked_ = std::min(Size(sql_), kPack / 2);
   std::vector<std::string> call(sql_.begin(), sql_.begin() + unpacked_);
   for (int first = unpacked_; first < Size(sql_); first += kPack) {
     const auto packed = std::span(sql_).subspan(first, std::min(kPack, Size(sql_) - first));
     call.push_back(fmt::format("covey_pack({}, {})", first, Join(packed, ", ")));
   }
+  call_ = Join(call, ", ");
   constexpr int kFlags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
   sqlite3* handle = database_.handle();
   database_.Check(sqlite3_create_function(handle, "covey_pack", -1, kFlags, this, Callback<Pack>, nullptr, nullptr));
+  database_.Check(sqlite3_create_function(handle, "covey_fills", -1, kFlags, this, Callback<Fills>, nullptr, nullptr));
   database_.Check(sqlite3_create_function(handle, "covey_scan", -1, kFlags, this, nullptr, Callback<Step>,
                                           [](sqlite3_context*) {}));
   // A scan visits each page once, so a small cache, which stays in the processor's, is the fastest.
   database_.Execute("PRAGMA cache_size = -256");
-  database_.Run(fmt::format("SELECT covey_scan({}) FROM {}", Join(call, ", "), from_where));
+}
+
+// Comparing each rowid with the end would take an eighth of the time. So SQLite gives only that of the row that fills a
+// batch, and a batch that has run past the end is dropped.
+int64_t TableScan::Sprint(int64_t first, int64_t end) {
+  const std::string& rowid = selection_.rowids->sql;
+  Statement filled = database_.Query(fmt::format("SELECT {0} FROM {1} NOT INDEXED WHERE {0} >= ?1 AND covey_fills({2})",
+                                                 rowid, selection_.from, call_),
+                                     first);
+  while (__int128_t{first} + capacity_ <= end && filled.Step() && filled.Integer(0) < end) {
+    Flush();
+    first = filled.Integer(0) + 1;
+  }
+  Clear();
+  return first;
+}
+
+void TableScan::Run(const std::vector<std::string>& conditions) {
+  database_.Run(fmt::format("SELECT covey_scan({}) FROM {}{}", call_, selection_.from, WhereSql(conditions)));
   Flush();
 }
 
@@ -262,12 +290,13 @@ int64_t TableScan::LevelCode(sqlite3_value* value) {
   return known->second;
 }
 
-inline void TableScan::EndRow() {
-  if ((flawed_ || !plain_) && !Keep()) return;
+// Returns whether the batch is full.
+inline bool TableScan::TakeRow(sqlite3_value** values) {
+  Take(0, unpacked_, values);
+  if ((flawed_ || !plain_) && !Keep()) return false;
   codes_ += shape_.codes;
   numbers_ += shape_.numbers;
-
-  if (++batch_.rows == capacity_) Flush();
+  return ++batch_.rows == capacity_;
 }
 
 // Finishes a row that has a weight, a fold or a flaw.
@@ -294,6 +323,11 @@ void TableScan::Flush() {
     batch_.all_numbers.resize(static_cast<size_t>(batch_.rows) * shape_.numbers);
   }
   if (batch_.rows > 0) sink_(batch_);
+  Clear();
+}
+
+void TableScan::Clear() {
+  texts_.DropFrom(batch_.all_codes.data());
   batch_.rows = 0;
   batch_.flaws.clear();
   codes_ = batch_.all_codes.data();
@@ -313,15 +347,19 @@ RowShape::RowShape(const Selection& selection)
 
 void ScanTable(Database& database, const Selection& selection, int part, int parts, Coding& coding,
                const BatchSink& sink) {
+  TableScan scan(database, selection, coding, sink);
   std::vector<std::string> conditions = selection.conditions;
-  // The last part is a little longer, since SQLite need not compare its rowids with an end.
-  const auto start = [&](int of) {
+  if (parts > 1) {
     const Rowids& rowids = *selection.rowids;
-    return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of * 32 / (32 * parts + 1));
-  };
-  if (part > 0) conditions.push_back(fmt::format("{} >= {}", selection.rowids->sql, start(part)));
-  if (part + 1 < parts) conditions.push_back(fmt::format("{} < {}", selection.rowids->sql, start(part + 1)));
-  TableScan(database, selection, coding, sink).Run(selection.from + WhereSql(conditions));
+    const auto start = [&](int of) {
+      return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of / parts);
+    };
+    const bool is_last = part + 1 == parts;
+    const int64_t first = conditions.empty() && !is_last ? scan.Sprint(start(part), start(part + 1)) : start(part);
+    conditions.push_back(fmt::format("{} >= {}", rowids.sql, first));
+    if (!is_last) conditions.push_back(fmt::format("{} < {}", rowids.sql, start(part + 1)));
+  }
+  scan.Run(conditions);
 }
 
 }  // namespace covey

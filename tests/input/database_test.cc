@@ -27,6 +27,25 @@ TEST_F(Databases, EveryKindOfTableGivesTheSameFit) {
   }
 }
 
+// A view is read in one piece, and a table in ranges of rowids.
+TEST_F(Databases, EachRowCountsOnceHoweverTheRowidsAreSpread) {
+  Sql("a.db",
+      "CREATE TABLE d AS SELECT 'key ' || i AS k, noise(i) AS z FROM n LIMIT 50;"
+      "CREATE TABLE t (k, y, x, w); CREATE INDEX covering ON t (x, y, k, w); CREATE VIEW v AS SELECT * FROM t");
+  for (const char* rowid : {"i", "-i", "3 * i", "i * i", "i + 1000000 * (i > 2048)", "i + 1000000 * (i > 10)",
+                            "iif(i % 2, 9223372036854775807 - i, i - 9223372036854775807)"}) {
+    SCOPED_TRACE(rowid);
+    Sql("a.db", fmt::format("DELETE FROM t; INSERT INTO t (rowid, k, y, x, w) SELECT {}, 'key ' || (i % 53), noise(2 * i), "
+                            "iif(i % 97, noise(3 * i), NULL), i % 5 FROM n LIMIT 9000", rowid));
+    for (const char* weights : {"", "w"}) {
+      const auto fit = [&](const char* from) {
+        return FitFiles({At("a.db")}, {.formula = "y ~ x + z", .from = from, .weights = weights}, {}, {.rows_per_part = 1});
+      };
+      ExpectSameFit(fit("t JOIN d USING (k)"), fit("v JOIN d USING (k)"));
+    }
+  }
+}
+
 TEST_F(Databases, OwnersThatDifferOnlyInFormAgreeAndARealMismatchIsNamed) {
   const std::vector files = {Sql("a.db", SampleTable(1)), Sql("b #?%.db", SampleTable(2))};
   const QueryText model{"y ~ x + factor(k) + g", "t", "k < 10"};
