@@ -52,13 +52,13 @@ class Arms {
 
   std::vector<std::string> ids_;
   absl::flat_hash_map<std::string, int> by_id_;
-  std::vector<double> values_;
+  LargeVector<double> values_;
   Indices cells_;
   double longest_ = 0;
 
   std::optional<Database> calculator_;
   std::optional<Statement> context_sql_;  // Its parameters are the context's fields.
-  std::vector<double> context_values_;
+  LargeVector<double> context_values_;
   Indices context_cells_;
   std::vector<double> vector_values_;
   Indices vector_indices_;

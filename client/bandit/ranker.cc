@@ -20,6 +20,12 @@ double RewardDeviation(const algebra::Header& header, bool clicks) {
   return variance > 1e-12 * mean * mean ? std::sqrt(variance) : mean != 0 ? std::abs(mean) : 1;
 }
 
+// Above x by more than one product and one sum of floats can lose. It stays clear of underflow and of minus infinity.
+float RoundedUp(double x) {
+  const double above = x + 0x1p-22 * std::abs(x) + 0x1p-60;
+  return above < 0x1p120 ? static_cast<float>(std::max(above, -0x1p120)) : HUGE_VALF;
+}
+
 // Sorts the best `count` to the front, and returns the score of the last.
 double Threshold(std::vector<ScoredArm>& arms, int count) {
   const auto last = arms.begin() + std::min(count, Size(arms)) - 1;
@@ -111,8 +117,8 @@ algebra::Header Ranker::Rescore(Learner& learner, std::span<const int> arms, con
   for (size_t i = 0; i < arms.size(); ++i) {
     const double mean = scores_[2 * i];
     const double width = scores_[2 * i + 1];
-    bases_[arms[i]] = mean - width * header.drift;
-    widths_[arms[i]] = width;
+    bases_[arms[i]] = RoundedUp(mean - width * header.drift);
+    widths_[arms[i]] = RoundedUp(width);
     ranked_.push_back({arms[i], mean + omega * width});
   }
   return header;
@@ -120,13 +126,13 @@ algebra::Header Ranker::Rescore(Learner& learner, std::span<const int> arms, con
 
 void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& round) {
   if (std::exchange(generation_, learner.generation()) != learner.generation()) {
-    bases_.assign(all_.size(), HUGE_VAL);
-    widths_.assign(all_.size(), 0);
+    bases_.assign(all_.size(), HUGE_VALF);
+    widths_.assign(all_.size(), 1);
   }
   const auto reach_at = [&](const algebra::Header& header) {
-    return (Omega([&] { return header; }, round) + header.drift) * (1 + 1e-12);
+    return RoundedUp(Omega([&] { return header; }, round) + header.drift);
   };
-  const auto bound = [&](int arm, double reach) { return bases_[arm] + widths_[arm] * reach; };
+  const auto bound = [&](int arm, float reach) { return bases_[arm] + widths_[arm] * reach; };
   // Drops all but the best and those that might tie with them, and returns the score that a rival must reach.
   const auto set_bar = [&] {
     const int best = std::min(round.count + kRunnersUp, Size(ranked_));
@@ -136,7 +142,7 @@ void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& 
     ranked_.erase(
         std::remove_if(ranked_.begin() + best, ranked_.end(), [&](const ScoredArm& arm) { return arm.score < bar; }),
         ranked_.end());
-    return bar;
+    return -RoundedUp(-bar);
   };
   const auto choose_favourites = [&] {
     favourites_ = Map(std::span(ranked_).first(std::min(round.count + kRunnersUp, Size(ranked_))), &ScoredArm::arm);
@@ -145,16 +151,16 @@ void Ranker::RankLazily(Learner& learner, const Indices& eligible, const Round& 
   // Some likely winners set the bar: the last ones, or else those with the best bounds.
   const bool are_all = &eligible == &all_;
   if (!are_all || Size(favourites_) < round.count) {
-    const double reach = reach_at(learner.Header());
+    const float reach = reach_at(learner.Header());
     ranked_ = Map(eligible, [&](int arm) { return ScoredArm{arm, bound(arm, reach)}; });
     Threshold(ranked_, round.count + kRunnersUp);
     choose_favourites();
   }
   ranked_.clear();
-  const double reach = reach_at(Rescore(learner, favourites_, round));
+  const float reach = reach_at(Rescore(learner, favourites_, round));
 
   // Then all that might win or tie, a stretch at a time, so that each raises the bar for the next.
-  double bar = set_bar();
+  float bar = set_bar();
   Indices rivals;
   const int stretch = std::max(kStretch, Size(eligible) / 16);
   for (int first = 0; first < Size(eligible); first += stretch) {

@@ -65,8 +65,9 @@ class Ranker {
   int claims_left_ = 0;
 
   uint64_t generation_ = 0;
-  std::vector<double> bases_;  // μ − w·C, for each arm.
-  std::vector<double> widths_;
+  // Each round reads all of these, so they are floats, rounded up.
+  std::vector<float> bases_;  // μ − w·C, for each arm.
+  std::vector<float> widths_;
   Indices favourites_;  // The best in the last ranking.
 };
 

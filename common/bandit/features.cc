@@ -118,7 +118,7 @@ std::string Features::Name(int place) const {
   return parts.empty() ? "(Intercept)" : Join(parts, ":");
 }
 
-void Features::Encode(Side side, const Statement& row, std::vector<double>& values, Indices& cells) const {
+void Features::Encode(Side side, const Statement& row, LargeVector<double>& values, Indices& cells) const {
   absl::FixedArray<double, 64> numbers(levels_.size(), 1);
   absl::FixedArray<int, 64> levels(levels_.size(), 0);
   for (int column = 0; const int f : factors_[side]) {

@@ -8,6 +8,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "common/base/large_vector.h"
 #include "common/base/ranges.h"
 #include "covey/v1/bandit.pb.h"
 
@@ -52,7 +53,7 @@ class Features {
   const Indices& FactorsOf(Side side) const { return factors_[side]; }
   // Appends a side's part of each term, from a row whose first columns are FactorsOf(side). A gap counts as the centre,
   // or as "(other)".
-  void Encode(Side side, const Statement& row, std::vector<double>& values, Indices& cells) const;
+  void Encode(Side side, const Statement& row, LargeVector<double>& values, Indices& cells) const;
 
  private:
   v1::BanditSpec spec_;

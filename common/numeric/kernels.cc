@@ -244,19 +244,22 @@ void Score(const double* theta, const double* matrix, int size, std::span<const 
   }
 }
 
-void FindAbove(std::span<const double> bases, const double* widths, double reach, double bar, int first,
+void FindAbove(std::span<const float> bases, const float* widths, float reach, float bar, int first,
                std::vector<int>& found) {
-  constexpr int kStep = 4 * kLanes;
+  const hn::CappedTag<float, 8> tag;
+  constexpr int kFloats = hn::MaxLanes(decltype(tag)());
+  constexpr int kStep = 4 * kFloats;
   const int size = static_cast<int>(bases.size());
   const auto above = [&](int i) HWY_ATTR {
     uint8_t bits[8] = {};
-    hn::StoreMaskBits(Tag(), TimesPlus(Load(widths + i), Broadcast(reach), Load(&bases[i])) >= Broadcast(bar), bits);
+    const auto bounds = hn::MulAdd(hn::LoadU(tag, widths + i), hn::Set(tag, reach), hn::LoadU(tag, &bases[i]));
+    hn::StoreMaskBits(tag, bounds >= hn::Set(tag, bar), bits);
     return uint32_t{bits[0]};
   };
   int start = 0;
   for (; start + kStep <= size; start += kStep) {
-    uint32_t hits = above(start) | above(start + kLanes) << kLanes | above(start + 2 * kLanes) << 2 * kLanes |
-                    above(start + 3 * kLanes) << 3 * kLanes;
+    uint32_t hits = above(start) | above(start + kFloats) << kFloats | above(start + 2 * kFloats) << 2 * kFloats |
+                    above(start + 3 * kFloats) << 3 * kFloats;
     for (; hits != 0; hits &= hits - 1) found.push_back(first + start + std::countr_zero(hits));
   }
   for (; start < size; ++start) {

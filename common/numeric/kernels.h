@@ -65,7 +65,7 @@ struct ArmTable {
   void (*score)(const double* theta, const double* matrix, int size, std::span<const double> x, double* scores);
 
   // Appends first + i for each i at which bases[i] + reach * widths[i] >= bar.
-  void (*find_above)(std::span<const double> bases, const double* widths, double reach, double bar, int first,
+  void (*find_above)(std::span<const float> bases, const float* widths, float reach, float bar, int first,
                      std::vector<int>& found);
 };
 

@@ -107,10 +107,12 @@ TEST(Kernels, ArmsAreScoredAndFoundAsByPlainLoops) {
       EXPECT_EQ(alone[1], scores[2 * arm + 1]);
     }
 
-    const std::vector<double> bases = draw(arms);
+    const auto in_floats = [](double number) { return static_cast<float>(number); };
+    const std::vector<float> bases = Map(draw(arms), in_floats);
+    const std::vector<float> widths = Map(x, in_floats);
     Indices found;
-    kernels::ForArms().find_above(bases, x.data(), 0.5, 1.5, 0, found);
-    EXPECT_EQ(found, Filter(Iota(arms), [&](int arm) { return bases[arm] + 0.5 * x[arm] >= 1.5; }));
+    kernels::ForArms().find_above(bases, widths.data(), 0.5, 1.5, 0, found);
+    EXPECT_EQ(found, Filter(Iota(arms), [&](int arm) { return bases[arm] + 0.5F * widths[arm] >= 1.5F; }));
   }
 }
 
