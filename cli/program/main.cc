@@ -5,7 +5,9 @@
 #include "common/base/interruption.h"
 
 int main(int argc, char** argv) {
-  // This process is brief, so memory that it frees is kept, and need not be faulted in again.
+  // This process is brief, so memory that it frees is kept, and need not be faulted in again. It also asks for more at
+  // a time.
+  mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // What follows `sim ... --` is another program's command line.
