@@ -97,9 +97,11 @@ Indices Shard::FindFlags(Database& database, const std::vector<Selection>& selec
 
 void Shard::Compute(v1::Engine engine, const v1::PooledTables& pooled) {
   const StandIns stand_ins(model_, *basis_, pooled);
-  // A row takes at least eight bytes, so a small file has no work for a second reader.
-  const bool is_small = FileStamp(options_.access.file.c_str()).size < int64_t{8} * options_.reading.rows_per_part;
-  Snapshot::Read(options_.access, {is_small ? 1 : options_.threads, stand_ins.file()},
+  // A row takes at least eight bytes.
+  Snapshot::Read(options_.access,
+                 {.readers = options_.threads,
+                  .small_bytes = int64_t{8} * options_.reading.rows_per_part,
+                  .pooled = stand_ins.file()},
                  [&](const Snapshot& snapshot) { local_ = SumUp(engine, snapshot, stand_ins); });
   CheckRange(model_, *basis_, local_);
 }

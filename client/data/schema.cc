@@ -112,11 +112,13 @@ std::optional<Rowids> ReadRowids(Database& database, const std::string& table) {
     if (SameName(columns.Bytes(1), "_rowid_")) return std::nullopt;
     stored.push_back(StoredSql(columns.Bytes(1)));
   }
+  Statement kind = database.Query("PRAGMA main.table_list(" + SqlName(table) + ")");
+  const bool is_ordinary = kind.Step() && kind.Bytes(2) == "table";
   try {
     Statement ends = database.Query(
         fmt::format("SELECT (SELECT min(t._rowid_) FROM {0}), (SELECT max(t._rowid_) FROM {0})", FromSql(table)));
     ends.Step();
-    return Rowids{"t._rowid_", ends.Integer(0), ends.Integer(1), stored};
+    return Rowids{"t._rowid_", ends.Integer(0), ends.Integer(1), stored, is_ordinary};
   } catch (const SqliteError& error) {
     if (error.code() != SQLITE_AUTH) throw;
     return std::nullopt;

@@ -29,6 +29,7 @@ struct Rowids {
   int64_t first;
   int64_t last;
   std::vector<std::string> columns = {};  // As statements name them, in the order in which a row stores them.
+  bool ascend = true;                     // As a scan meets them, which a virtual table does not promise.
 
   double Span() const { return static_cast<double>(last) - static_cast<double>(first) + 1; }
 };

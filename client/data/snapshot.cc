@@ -126,7 +126,8 @@ class Snapshot::Attempts {
 
   bool OnCopy(const Path& path) {
     Snapshot snapshot(access_, options_);
-    while (snapshot.readers() < options_.readers) snapshot.Begin(LiveFile::OpenUnlocked(path));
+    const bool is_small = options_.pooled.empty() && FileStamp(path.c_str()).size < options_.small_bytes;
+    while (snapshot.readers() < (is_small ? 1 : options_.readers)) snapshot.Begin(LiveFile::OpenUnlocked(path));
     read_(snapshot);
     return true;
   }

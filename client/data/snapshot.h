@@ -26,9 +26,10 @@ struct DataAccess {
 class Snapshot {
  public:
   struct Options {
-    int readers = 1;     // The most connections that are wanted.
-    Path pooled = {};    // A file to attach to each under that name.
-    bool brief = false;  // The read spends its time within SQLite, and is likely to be short.
+    int readers = 1;          // The most connections that are wanted.
+    int64_t small_bytes = 0;  // One is enough if it is known that there is less than this to read.
+    Path pooled = {};         // A file to attach to each under that name.
+    bool brief = false;       // The read spends its time within SQLite, and is likely to be short.
   };
 
   // Calls `read`, and again if the file changed under it.

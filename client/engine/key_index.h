@@ -99,7 +99,8 @@ inline int KeyIndex::Insert(const int64_t* key) {
   // Rows are often grouped by their key.
   if (size_ > 0 && Matches(width_, last_, Stored{key})) return last_;
   if (slots_.empty()) {
-    if (size_ == 0 || std::lexicographical_compare(this->key(last_), this->key(size_), key, key + width_))
+    // So far the keys ascend, and `last_` is the greatest.
+    if (size_ == 0 || std::lexicographical_compare(this->key(last_), this->key(last_ + 1), key, key + width_))
       return last_ = Append(key);
     GrowSlots(std::max<size_t>(size_, reserved_));
   }

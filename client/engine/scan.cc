@@ -39,7 +39,7 @@ int BatchRows(const Selection& selection) {
 class TableScan {
  public:
   TableScan(Database& database, const Selection& selection, Coding& coding, const BatchSink& sink);
-  // Reads most of a range of rowids, of a table with no filter. Returns the first rowid that is left to read.
+  // Reads most of a range of ascending rowids, with no filter. Returns the first rowid that is left to read.
   int64_t Sprint(int64_t first, int64_t end);
   void Run(const std::vector<std::string>& conditions);
 
@@ -355,7 +355,8 @@ void ScanTable(Database& database, const Selection& selection, int part, int par
       return static_cast<int64_t>(rowids.first + (__int128_t{rowids.last} - rowids.first) * of / parts);
     };
     const bool is_last = part + 1 == parts;
-    const int64_t first = conditions.empty() && !is_last ? scan.Sprint(start(part), start(part + 1)) : start(part);
+    const int64_t first =
+        conditions.empty() && rowids.ascend && !is_last ? scan.Sprint(start(part), start(part + 1)) : start(part);
     conditions.push_back(fmt::format("{} >= {}", rowids.sql, first));
     if (!is_last) conditions.push_back(fmt::format("{} < {}", rowids.sql, start(part + 1)));
   }

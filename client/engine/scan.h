@@ -1,5 +1,5 @@
-// Reads a table with one SELECT, whose registered aggregate gathers rows into batches. That is several times faster
-// than stepping through result rows.
+// Reads a table with SELECTs whose registered functions gather rows into batches. That is several times faster than
+// stepping through result rows.
 #pragma once
 
 #include "client/engine/batch.h"

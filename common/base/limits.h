@@ -21,6 +21,7 @@ inline constexpr std::size_t kTableColumns = 2000;     // Of a CSV file, which i
 inline constexpr int kOwners = 100'000;                // In one sum.
 inline constexpr std::size_t kNameBytes = 64;          // Of an owner's, analyst's or bandit's name.
 inline constexpr std::size_t kMessageBytes = 1 << 30;  // Between an owner and the coordinator.
+inline constexpr int kCertificateBytes = 1 << 16;      // In DER.
 inline constexpr int kFeatures = 1024;                 // Of a bandit, with each level counted.
 inline constexpr int kArms = 5'000'000;                // Of a bandit at one owner.
 inline constexpr int kChoices = 1000;                  // That one request wants.

@@ -41,7 +41,8 @@ std::shared_ptr<grpc::Channel> Dial(const Profile& profile, Clock::duration ping
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, Milliseconds(ping));
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, Milliseconds(kMembersPatience));
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // Measuring the link would double the packets of a job. Without that, a mebibyte comes down in each round trip.
+  // Measuring the link would add pings to each step of a job. The price is that at most a mebibyte comes down in each
+  // round trip.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_MAX_METADATA_SIZE, 1 << 20);  // An error's text travels as metadata.
   arguments.SetMaxReceiveMessageSize(limits::kMessageBytes);

@@ -11,8 +11,8 @@
 // uncover x(u).
 //
 // With escrow, the edges' seeds are derived from the secret that two neighbours agree on for their channel, and the key
-// unseals a copy of them that u leaves with the coordinator. If an owner does not offer that, the key is the X25519 key
-// with which u agrees on them, which takes three times as many agreements.
+// unseals a copy of them that u leaves with the coordinator. If any owner does not offer that, none uses it: the key is
+// then the X25519 key with which u agrees on them, which takes three times as many agreements.
 //
 //     advertise    fresh public keys, signed
 //     share        the roster and the neighbours' keys come down; sealed shares go up

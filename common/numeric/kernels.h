@@ -50,15 +50,15 @@ struct Table {
   // y = Σ x[i] * row i of `matrix`, or row indices[i] if there are indices. Rows have `width` columns, which is padded.
   void (*combine_rows)(const Real* matrix, int width, std::span<const Real> x, const int* indices, Real* y);
 
-  // Copies row indices[r] of `from`, which has `width` columns, to `to + r * stride`. It copies whole runs, so it
-  // reads and overwrites up to kRun - 1 values past each row.
+  // Copies row indices[r] of `from`, which has `width` columns, to `to + r * stride`. It may read and overwrite
+  // up to kRun - 1 values past each row.
   void (*gather_rows)(const Real* from, int width, std::span<const int> indices, Real* to, int stride);
 };
 
 template <class Real>
 const Table<Real>& For();
 
-// Those of a bandit, which needs only doubles.
+// Those of a bandit, which needs no double-double.
 struct ArmTable {
   // For the v-th of the vectors x, of `size` values each: scores[2v] = x'θ and scores[2v + 1] = x'Mx. M is symmetric,
   // with rows of Padded(size). A vector's scores do not depend on which others come with it.

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "common/base/limits.h"
 #include "common/base/ranges.h"
 #include "common/base/text.h"
 #include "common/tls/openssl.h"
@@ -48,14 +49,16 @@ bool IsIpAddress(const std::string& host) {
   return parsed;
 }
 
-// The members of a DER sequence: a sequence as it is encoded, a bit string as its bits, and any other as nothing.
-std::vector<std::string> Members(std::string_view der, int at_least) {
+// The first `count` members of a DER sequence: a sequence as it is encoded, a bit string as its bits, and any other as
+// nothing.
+std::vector<std::string> Members(std::string_view der, int count) {
+  Check(der.size() <= limits::kCertificateBytes, kReadCertificate);
   const unsigned char* bytes = In(der);
   const auto members = Own(
       d2i_ASN1_SEQUENCE_ANY(nullptr, &bytes, std::ssize(der)),
       [](ASN1_SEQUENCE_ANY* all) { sk_ASN1_TYPE_pop_free(all, ASN1_TYPE_free); }, kReadCertificate);
-  Check(sk_ASN1_TYPE_num(members.get()) >= at_least, kReadCertificate);
-  return Map(Iota(at_least), [&](int place) {
+  Check(sk_ASN1_TYPE_num(members.get()) >= count, kReadCertificate);
+  return Map(Iota(count), [&](int place) {
     const ASN1_TYPE* member = sk_ASN1_TYPE_value(members.get(), place);
     if (member->type != V_ASN1_SEQUENCE && member->type != V_ASN1_BIT_STRING) return std::string();
     return std::string(reinterpret_cast<const char*>(member->value.asn1_string->data),

@@ -35,15 +35,26 @@ TEST_F(Databases, EachRowCountsOnceHoweverTheRowidsAreSpread) {
   for (const char* rowid : {"i", "-i", "3 * i", "i * i", "i + 1000000 * (i > 2048)", "i + 1000000 * (i > 10)",
                             "iif(i % 2, 9223372036854775807 - i, i - 9223372036854775807)"}) {
     SCOPED_TRACE(rowid);
-    Sql("a.db", fmt::format("DELETE FROM t; INSERT INTO t (rowid, k, y, x, w) SELECT {}, 'key ' || (i % 53), noise(2 * i), "
-                            "iif(i % 97, noise(3 * i), NULL), i % 5 FROM n LIMIT 9000", rowid));
+    Sql("a.db",
+        fmt::format("DELETE FROM t; INSERT INTO t (rowid, k, y, x, w) SELECT {}, 'key ' || (i % 53), noise(2 * i), "
+                    "iif(i % 97, noise(3 * i), NULL), i % 5 FROM n LIMIT 9000",
+                    rowid));
     for (const char* weights : {"", "w"}) {
       const auto fit = [&](const char* from) {
-        return FitFiles({At("a.db")}, {.formula = "y ~ x + z", .from = from, .weights = weights}, {}, {.rows_per_part = 1});
+        return FitFiles({At("a.db")}, {.formula = "y ~ x + z", .from = from, .weights = weights}, {},
+                        {.rows_per_part = 1});
       };
       ExpectSameFit(fit("t JOIN d USING (k)"), fit("v JOIN d USING (k)"));
     }
   }
+}
+
+TEST_F(Databases, AVirtualTableNeedNotGiveItsRowsInOrder) {
+  Sql("a.db",
+      "CREATE VIRTUAL TABLE r USING rtree(id, x, x_end, y, y_end); CREATE VIEW v AS SELECT * FROM r;"
+      "INSERT INTO r SELECT i, noise(i), 99, noise(i + 9000), 99 FROM n LIMIT 9000");
+  ExpectSameFit(FitFiles({At("a.db")}, {"y ~ x", "r"}, {}, {.rows_per_part = 1}),
+                FitFiles({At("a.db")}, {"y ~ x", "v"}));
 }
 
 TEST_F(Databases, OwnersThatDifferOnlyInFormAgreeAndARealMismatchIsNamed) {
