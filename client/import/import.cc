@@ -45,6 +45,7 @@ class Importer {
       shape_.dialect.lenient = lenient;
       NameColumns();
       surveyed_rows_ = 0;
+      totals_line_ = 0;
       left_out_.clear();
       units_.clear();
       misquoted = ForEachRow([&](int64_t line, Row row) { SurveyRow(line, row); });
@@ -74,12 +75,24 @@ class Importer {
     const auto has_digits = [](Cell cell) { return cell.find_first_of("0123456789") != Cell::npos; };
     if (line == shape_.header_line + 1 && row.size() > 1 && std::ranges::none_of(row, has_digits)) {
       units_.assign(row.begin(), row.end());
-    } else if (IsTotalLabel(*std::ranges::find_if_not(row, &Cell::empty)) &&
-               std::ranges::any_of(Iota(Size(row)), [&](int c) { return columns_[c].IsTotal(row[c]); })) {
+    } else if (IsTotals(row)) {
       left_out_[line] = "totals";
+      totals_line_ = line;
+    } else if (totals_line_ != 0 && options_.totals.empty()) {
+      // It may have been data that adds up by chance, or the first of several subtotals.
+      Fail(
+          "{}, line {}: this row looks like totals, but more rows follow; add --totals keep if it is data, or --totals "
+          "drop to leave out every row with such a label",
+          file_.name(), totals_line_);
     } else {
       Observe(line, row);
     }
+  }
+
+  bool IsTotals(Row row) const {
+    if (options_.totals == "keep" || !IsTotalLabel(*std::ranges::find_if_not(row, &Cell::empty))) return false;
+    return options_.totals == "drop" ||
+           std::ranges::any_of(Iota(Size(row)), [&](int c) { return columns_[c].IsTotal(row[c]); });
   }
 
   // A first row of words is one of units if it has them only above numbers and dates.
@@ -223,6 +236,7 @@ class Importer {
   std::vector<ImportColumn> columns_;
   Indices kept_;  // All but those with neither a name nor a cell.
   int64_t surveyed_rows_ = 0;
+  int64_t totals_line_ = 0;  // The last so far.
   std::vector<std::string> units_;
   std::map<int64_t, const char*> left_out_;  // Lines that are not data, and what they are.
   Imported result_;

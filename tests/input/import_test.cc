@@ -109,6 +109,19 @@ TEST_F(Importing, WhatIsAmbiguousIsRefusedWithTheOptionThatSettlesIt) {
   EXPECT_EQ(Table("shop\nK\xF6ln\n", {.encoding = "windows-1252"}), "'shop'\n'Köln'\n");
 }
 
+TEST_F(Importing, TotalsAboveOtherRowsAreNotGuessed) {
+  const std::string brands = "brand,id\nAral,1\nEsso,2\nTotalEnergies,3\nShell,4\n";
+  EXPECT_THAT(Problem(brands), AllOf(HasSubstr("line 4"), HasSubstr("--totals keep")));
+  EXPECT_THAT(Table(brands, {.totals = "keep"}), HasSubstr("'TotalEnergies',3\n"));
+
+  const std::string regions = "shop,n\nA,4\nB,5\nTotal north,9\nC,1\nD,2\nTotal south,3\nGrand total,12\n";
+  EXPECT_THAT(Problem(regions), HasSubstr("--totals drop"));
+  Write("regions.csv", regions);
+  Ok("covey-client import regions.csv --table t --replace --totals drop --db data.db");
+  EXPECT_EQ(Dump(), "'shop','n'\n'A',4\n'B',5\n'C',1\n'D',2\n");
+  EXPECT_EQ(Table("shop,n\nA,4\nB,5\nTotal,9\nGrand total,9\n"), "'shop','n'\n'A',4\n'B',5\n");
+}
+
 TEST_F(Importing, AppendMatchesColumnsByNameAndAFailureKeepsNothing) {
   Table("zip,price\n02134,1\n");
   const std::string both = Table("Price,zip\n2.5,10001\n", {.append = true});
