@@ -65,6 +65,9 @@ SELECT name, role, revoked_at IS NOT NULL FROM members WHERE key = ?1
 -- name: NameIsTaken
 SELECT EXISTS (SELECT 1 FROM members WHERE name = ?1 COLLATE NOCASE AND revoked_at IS NULL)
 
+-- name: NameWasUsed
+SELECT EXISTS (SELECT 1 FROM members WHERE name = ?1 COLLATE NOCASE)
+
 -- name: Members
 SELECT name, role, last_seen, version, warning, catalog FROM members WHERE revoked_at IS NULL ORDER BY name
 

@@ -143,8 +143,10 @@ Member Store::Enrol(const std::string& secret, const std::string& key, const std
     Fail<NotAccepted>("this token expired at {} UTC; {}", Timestamp(row.Integer(4)), kAskAgain);
   }
   Member member{key, row.Text(0), row.Text(1)};
+  // Bandits and owners' policies know an analyst by name, so only the admin may hand on a revoked one's.
+  const bool needs_new_name = member.role != role::kOwner && row.Integer(2) > 1;
   const auto is_taken = [&]() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_) {
-    return database_->Integer(statements::kNameIsTaken, member.name) != 0;
+    return database_->Integer(needs_new_name ? statements::kNameWasUsed : statements::kNameIsTaken, member.name) != 0;
   };
   const std::string replaced = row.Text(5);
   database_->Run(statements::kRetire, Blob{replaced});

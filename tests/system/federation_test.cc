@@ -114,6 +114,13 @@ TEST_F(TwoOwners, AnAnalystHasTheirOwnFitsAndNoAdminsRights) {
   EXPECT_THAT(Log("fit"), HasSubstr("ana has been revoked"));
 }
 
+TEST_F(FederationTest, ASharedTokenNeverGivesARevokedAnalystsName) {
+  Ok("covey login $(covey invite team --analyst --uses 2) --profile first.toml");
+  Ok("covey revoke team-1");
+  Ok("covey login $(covey invite team --analyst --uses 2) --profile second.toml");
+  EXPECT_THAT(Ok("covey analysts"), AllOf(HasSubstr("team-2"), testing::Not(HasSubstr("team-1"))));
+}
+
 TEST_F(TwoOwners, RevokingAnOwnerEndsItsStream) {
   Ok("covey revoke a");
   EXPECT_EQ(processes_["a"]->Wait(), 1);
