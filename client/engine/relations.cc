@@ -8,18 +8,57 @@ Relations::Relations(const Plan& plan, const Snapshot& snapshot, Options options
     : plan_(plan), snapshot_(snapshot), options_(std::move(options)), nodes_(plan.tree().nodes().size()) {
   coding_.fold_secret = options_.fold_secret;
   const JoinTree& tree = plan.tree();
-  Indices small_tables;
+  Indices tables;
   Indices bags;
   for (int node = 0; node < Size(nodes_); ++node) {
     const Selection& selection = plan.selection(node);
     const double rows = selection.rowids ? selection.rowids->Span() : 0;
     nodes_[node].cached.resize(
         static_cast<int>(std::clamp<double>(rows / options_.rows_per_part, 1, snapshot.readers())));
-    if (node != tree.root()) (tree.IsBag(node) ? bags : small_tables).push_back(node);
+    (tree.IsBag(node) ? bags : tables).push_back(node);
   }
-  Cache(small_tables);
+  const Indices sources = FindCopies(tables);
+  Cache(
+      Filter(tables, [&](int table) { return table == tree.root() ? Contains(sources, table) : !nodes_[table].copy; }));
+  Indices unlike;
+  for (const int table : tables) {
+    std::optional<Copy>& copy = nodes_[table].copy;
+    if (!copy) continue;
+    nodes_[table].is_cached = IsCached(copy->source) && !HasFlaws(copy->source);
+    if (IsCached(table)) continue;
+    copy.reset();
+    if (table != tree.root()) unlike.push_back(table);
+  }
+  Cache(unlike);
   for (const int bag : bags) PrepareBag(bag);
   Cache(bags);
+}
+
+// Returns the sources.
+Indices Relations::FindCopies(const Indices& tables) {
+  Indices sources;
+  for (const int source : tables) {
+    const Selection& selection = plan_.selection(source);
+    const RowShape shape(selection);
+    // The root is usually too large, and would be read in vain up to the limit.
+    const bool fits = selection.rowids && selection.rowids->Span() * sizeof(double) * (shape.codes + shape.numbers) <
+                                              static_cast<double>(options_.cache_bytes);
+    if (nodes_[source].copy || (source == plan_.tree().root() && !fits)) continue;
+    for (const int table : tables) {
+      if (table == source || nodes_[table].copy || Contains(sources, table)) continue;
+      if (std::optional<Projection> projection = Projection::Find(selection, plan_.selection(table))) {
+        nodes_[table].copy = {source, std::move(*projection)};
+        sources.push_back(source);
+      }
+    }
+  }
+  return sources;
+}
+
+bool Relations::HasFlaws(int node) const {
+  return std::ranges::any_of(nodes_[node].cached, [](const std::vector<Batch>& part) {
+    return std::ranges::any_of(part, [](const Batch& batch) { return !batch.flaws.empty(); });
+  });
 }
 
 void Relations::Read(int node, int part, int reader, const BatchSink& sink) {
@@ -27,7 +66,13 @@ void Relations::Read(int node, int part, int reader, const BatchSink& sink) {
     snapshot_.ThrowIfStopped();
     sink(batch);
   };
-  if (nodes_[node].is_cached) {
+  if (const std::optional<Copy>& copy = nodes_[node].copy) {
+    Batch projected;
+    for (const Batch& batch : nodes_[copy->source].cached[part]) {
+      copy->projection.Apply(batch, projected);
+      watched(projected);
+    }
+  } else if (nodes_[node].is_cached) {
     std::ranges::for_each(nodes_[node].cached[part], watched);
   } else if (nodes_[node].bag) {
     nodes_[node].bag->Enumerate(watched);
@@ -83,7 +128,8 @@ void Relations::PrepareBag(int bag) {
 
 size_t Relations::CachedRows(int node) const {
   size_t rows = 0;
-  for (const std::vector<Batch>& part : nodes_[node].cached) {
+  const std::optional<Copy>& copy = nodes_[node].copy;
+  for (const std::vector<Batch>& part : nodes_[copy ? copy->source : node].cached) {
     for (const Batch& batch : part) rows += batch.rows;
   }
   return rows;

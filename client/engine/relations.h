@@ -1,11 +1,12 @@
 // The rows of each node of a plan. The root's are streamed. Another node's are needed twice, so they are kept if they
-// are few, and read again if not.
+// are few, and read again if not. A table that several nodes read alike is kept once for all of them, if it is small.
 #pragma once
 
 #include <atomic>
 
 #include "client/data/snapshot.h"
 #include "client/engine/bag.h"
+#include "client/engine/projection.h"
 #include "client/engine/scan.h"
 #include "client/plan/plan.h"
 
@@ -36,7 +37,13 @@ class Relations {
   std::shared_ptr<const Dictionary> levels() const { return coding_.levels; }
 
  private:
+  struct Copy {
+    int source;
+    Projection projection;
+  };
+
   struct Node {
+    std::optional<Copy> copy;  // If set, the rows are in the source's cache.
     std::optional<BagJoin> bag;
     std::vector<std::vector<Batch>> cached;  // For each part.
     std::atomic<size_t> bytes = 0;
@@ -44,6 +51,8 @@ class Relations {
   };
 
   void Read(int node, int part, int reader, const BatchSink& sink);
+  Indices FindCopies(const Indices& tables);
+  bool HasFlaws(int node) const;
   void Cache(const Indices& nodes);
   void PrepareBag(int bag);
 

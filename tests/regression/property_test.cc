@@ -1,5 +1,6 @@
 // Random schemas, joins, formulas and data, held against the flat join. --gtest_random_seed=N draws others.
 #include <random>
+#include <regex>
 
 #include "common/base/quoting.h"
 #include "common/model/model.h"
@@ -161,6 +162,23 @@ TEST_P(RandomFit, EqualsTheFlatJoin) {
     EXPECT_NEAR(FitFiles(files_, text_, options).mean_squared_error(), validated->mean_squared_error(), 1e-6);
     EXPECT_EQ(TermNames(*validated), TermNames(ridge));
   }
+}
+
+TEST_P(RandomFit, CopiesOfOneTableEqualTheFlatJoin) {
+  text_.from = std::regex_replace(text_.from, std::regex("t[0-9]"), "t0");
+  // Copies share a scan if one reads all that the others do, and meets no gap.
+  text_.formula += fmt::format(" + a{0}.x1 + a{0}.g + factor(a{0}.h)", Below(tables_));
+  for (const Path& file : files_) {
+    if (Below(4) == 0) continue;
+    for (const char* column : {"x0", "x1", "g", "h"})
+      Sql(file.filename(), fmt::format("DELETE FROM t0 WHERE coalesce({}, '') = ''", column));
+  }
+  SCOPED_TRACE(text_.formula + " FROM " + text_.from + " WHERE " + text_.where + " WEIGHTS " + text_.weights);
+  const std::optional<v1::Fit> fit = Fit(text_, {.rows_per_part = 1 + Below(20)});
+  ASSERT_EQ(fit.has_value(), Count("*", Complete()) > 0);
+  if (!fit) return;
+  FlatJoin(*fit, files_, sql_of_).ExpectLeastSquares();
+  ExpectCounts(*fit);
 }
 
 TEST_P(RandomFit, PooledTableIsTheUnionOfAllOwners) {
