@@ -170,7 +170,7 @@ TEST_P(RandomFit, CopiesOfOneTableEqualTheFlatJoin) {
   text_.formula += fmt::format(" + a{0}.x1 + a{0}.g + factor(a{0}.h)", Below(tables_));
   for (const Path& file : files_) {
     if (Below(4) == 0) continue;
-    for (const char* column : {"x0", "x1", "g", "h"})
+    for (const char* column : {"x0", "x1", "g", "h", "w"})
       Sql(file.filename(), fmt::format("DELETE FROM t0 WHERE coalesce({}, '') = ''", column));
   }
   SCOPED_TRACE(text_.formula + " FROM " + text_.from + " WHERE " + text_.where + " WEIGHTS " + text_.weights);
