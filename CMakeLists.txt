@@ -3,7 +3,7 @@ project(covey VERSION 0.4.0 LANGUAGES C CXX)
 
 option(COVEY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(COVEY_CLIENT_ONLY "Build only what a device needs, and the tests of its kernels" OFF)
-option(COVEY_STATIC_RPC "Link gRPC, Protobuf, Abseil and SQLite statically, which cuts start-up to a third" ON)
+option(COVEY_STATIC_RPC "Link gRPC, Protobuf, Abseil, SQLite and libstdc++ statically, which cuts start-up to a third" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

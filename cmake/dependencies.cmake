@@ -1,13 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
-find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
 
 find_program(PROTOC protoc REQUIRED)
 find_program(GRPC_CPP_PLUGIN grpc_cpp_plugin REQUIRED)
@@ -35,6 +34,14 @@ list(REMOVE_DUPLICATES rpc_libraries)
 list(REMOVE_ITEM rpc_libraries ssl crypto dl m rt pthread atomic)
 covey_import(covey::libraries grpc++_reflection ${rpc_libraries} qd gfshare csv)
 target_link_libraries(covey::libraries INTERFACE OpenSSL::SSL Threads::Threads ${CMAKE_DL_LIBS} m)
+
+# These are used as headers, since their shared objects would load the shared libstdc++ too.
+find_path(SPDLOG_HEADERS spdlog/spdlog.h REQUIRED)
+find_path(TOML_HEADERS toml++/toml.h REQUIRED)
+add_library(covey::headers INTERFACE IMPORTED)
+target_include_directories(covey::headers INTERFACE ${SPDLOG_HEADERS} ${TOML_HEADERS})
+target_compile_definitions(covey::headers INTERFACE SPDLOG_FMT_EXTERNAL)
+target_link_libraries(covey::headers INTERFACE fmt::fmt-header-only)
 
 # Its headers alone; common/numeric/kernels.cc says why.
 add_library(covey::highway INTERFACE IMPORTED)

@@ -36,4 +36,7 @@ function(covey_program target)
   # Argument parsing is most of what these sources compile, and none of what they spend time on.
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${target} PRIVATE CLI11::CLI11)
+  if(COVEY_STATIC_RPC)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
 endfunction()

@@ -3,5 +3,5 @@ covey_library(covey_common base sqlite numeric model language tls link masking b
 set_source_files_properties(numeric/kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(covey_common PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(covey_common PUBLIC COVEY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(covey_common PUBLIC covey_proto spdlog::spdlog covey::highway tomlplusplus::tomlplusplus
-                                          nlohmann_json::nlohmann_json Eigen3::Eigen)
+target_link_libraries(covey_common PUBLIC covey_proto covey::headers covey::highway nlohmann_json::nlohmann_json
+                                          Eigen3::Eigen)

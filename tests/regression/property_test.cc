@@ -167,7 +167,9 @@ TEST_P(RandomFit, EqualsTheFlatJoin) {
 TEST_P(RandomFit, CopiesOfOneTableEqualTheFlatJoin) {
   text_.from = std::regex_replace(text_.from, std::regex("t[0-9]"), "t0");
   // Copies share a scan if one reads all that the others do, and meets no gap.
-  text_.formula += fmt::format(" + a{0}.x1 + a{0}.g + factor(a{0}.h)", Below(tables_));
+  const int source = Below(tables_);
+  text_.formula += fmt::format(" + a{0}.x1 + a{0}.g + factor(a{0}.h)", source);
+  if (Below(3) == 0) text_.weights = fmt::format("a{}.w", source);
   for (const Path& file : files_) {
     if (Below(4) == 0) continue;
     for (const char* column : {"x0", "x1", "g", "h", "w"})
