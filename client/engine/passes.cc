@@ -18,6 +18,7 @@ class Passes {
         folds_(plan.model().folds() ? kFolds : 1),
         views_(tree_.nodes().size()),
         outside_(views_.size()),
+        keys_of_rows_(views_.size()),
         result_{.centres = centres,
                 .levels = relations.levels(),
                 .tables = std::vector<TableCounts>(plan.model().tables_size()),
@@ -45,6 +46,7 @@ class Passes {
     NodeReader<Real> reader;
     std::vector<Outside> through;  // For each child: as Outside, but of the whole join.
     std::vector<double> lost;
+    size_t next_row;  // Among the node's cached rows.
     TableCounts counts = {};
     double all = 0;
     double complete = 0;
@@ -62,16 +64,17 @@ class Passes {
     View<Real>& view = views_[node];
     view.keys = KeyIndex(Size(link), KeyIndex::Searched::kOnceSealed);
     std::vector<int64_t> key(link.size());
-    const size_t rows = relations_.CachedRows(node);
-    int64_t rows_seen = 0;
+    const size_t rows = relations_.CachedRows(node, relations_.parts(node));
+    Indices& keys_of_rows = keys_of_rows_[node] = Indices(rows, KeyIndex::kAbsent);
+    size_t rows_seen = 0;
     relations_.InTurn(node, [&](const Batch& batch) {
-      // If the first rows all have new keys, the rest are taken to have.
-      if (rows_seen > 0 && rows_seen == view.keys.size() && rows > view.sizes.capacity()) {
-        view.keys.Reserve(rows);
-        view.sizes.reserve(rows);
-        for (Accumulator<Real>& accumulator : reader.accumulators()) accumulator.Reserve(rows);
+      if (rows_seen > 0 && view.sizes.size() + batch.rows > view.sizes.capacity() && rows > view.sizes.capacity()) {
+        // New keys are taken to come at twice the rate so far. Room that is never touched costs nothing.
+        const size_t keys = std::min(rows, 2 * rows * view.sizes.size() / rows_seen + batch.rows);
+        if (rows_seen == view.keys.size()) view.keys.Reserve(rows);
+        view.sizes.reserve(keys);
+        for (Accumulator<Real>& accumulator : reader.accumulators()) accumulator.Reserve(keys);
       }
-      rows_seen += batch.rows;
       reader.Probe(batch);
       const std::vector<JoinSize<Real>>& sizes = reader.Measure();
       view.keys.Prefetch({batch.codes(0), batch.code_width, link}, batch.rows);
@@ -80,6 +83,7 @@ class Passes {
         for (int i = 0; i < Size(link); ++i) joins &= (key[i] = batch.codes(row)[link[i]]) != Dictionary::kNothing;
         if (!joins) continue;
         const int id = view.keys.Insert(key.data());
+        if (rows > 0) keys_of_rows[rows_seen + row] = id;
         if (id == Size(view.sizes)) view.sizes.emplace_back();
         view.sizes[id].all += sizes[row].all;
         view.sizes[id].complete += sizes[row].complete;
@@ -87,6 +91,7 @@ class Passes {
         if (Rounded(sizes[row].mass) > 0) reader.Keep(row, id, Real(1.0));
       }
       reader.AddKept();
+      rows_seen += batch.rows;
     });
     view.keys.Seal();
     view.is_lookup = std::ranges::all_of(
@@ -103,7 +108,8 @@ class Passes {
       descents.push_back(
           {{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1},
            Map(children, [&](int child) { return Outside(views_[child].sizes.size() * (1 + folds_), Real(0.0)); }),
-           std::vector<double>(result_.lost.size())});
+           std::vector<double>(result_.lost.size()),
+           relations_.CachedRows(node, part)});
     }
     relations_.InParts(node, [&](int part, const Batch& batch) { Descend(node, batch, descents[part]); });
     for (Descent& descent : descents) {
@@ -153,15 +159,23 @@ class Passes {
     descent.reader.AddKept();
   }
 
+  // Each row's key in the node's view.
+  const int* OwnKeys(int node, const Batch& batch, Descent& descent) const {
+    if (relations_.IsCached(node))
+      return keys_of_rows_[node].data() + std::exchange(descent.next_row, descent.next_row + batch.rows);
+    descent.keys.resize(batch.rows);
+    views_[node].keys.FindAll({batch.codes(0), batch.code_width, tree_[node].link}, descent.keys);
+    return descent.keys.data();
+  }
+
   void Descend(int node, const Batch& batch, Descent& descent) const {
     NodeReader<Real>& reader = descent.reader;
     const bool is_root = node == tree_.root();
     if (reader.Probe(batch) && is_root) return DescendPlainly(batch.rows, descent);
     const std::vector<JoinSize<Real>>& sizes = reader.Measure();
     const size_t width = 1 + folds_;
-    descent.keys.resize(batch.rows);
+    const int* own_keys = is_root ? nullptr : OwnKeys(node, batch, descent);
     descent.join_rows.resize(batch.rows);
-    if (!is_root) views_[node].keys.FindAll({batch.codes(0), batch.code_width, tree_[node].link}, descent.keys);
 
     TableCounts counts = descent.counts;
     double all = 0;
@@ -172,10 +186,10 @@ class Passes {
       bool used = has_mass && is_root;
       if (is_root) {
         if (has_mass) reader.Keep(row, reader.Fold(row), Real(1.0));
-      } else if (descent.keys[row] == KeyIndex::kAbsent) {
+      } else if (own_keys[row] == KeyIndex::kAbsent) {
         join_rows = 0;
       } else {
-        const Real* outside = &outside_[node][descent.keys[row] * width];
+        const Real* outside = &outside_[node][own_keys[row] * width];
         join_rows *= Rounded(outside[0]);
         for (int fold = 0; has_mass && fold < folds_; ++fold) {
           if (Rounded(outside[1 + fold]) == 0) continue;
@@ -230,6 +244,7 @@ class Passes {
   int folds_;
   std::vector<View<Real>> views_;
   std::vector<Outside> outside_;
+  std::vector<Indices> keys_of_rows_;  // For a cached node, so that the way down need not find them again.
   LocalSums result_;
 };
 

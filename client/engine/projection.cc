@@ -45,12 +45,14 @@ std::optional<Projection> Projection::Find(const Selection& source, const Select
   return has_all ? std::optional(projection) : std::nullopt;
 }
 
-void Projection::Apply(const Batch& source, Batch& copy) const {
-  copy.rows = source.rows;
-  copy.code_width = Size(codes_);
-  copy.number_width = Size(numbers_);
-  Pick(source.codes(0), source.code_width, source.rows, codes_, copy.all_codes);
-  Pick(source.numbers(0), source.number_width, source.rows, numbers_, copy.all_numbers);
+const Batch& Projection::Apply(const Batch& source, Batch& space) const {
+  if (codes_ == Iota(source.code_width) && numbers_ == Iota(source.number_width)) return source;
+  space.rows = source.rows;
+  space.code_width = Size(codes_);
+  space.number_width = Size(numbers_);
+  Pick(source.codes(0), source.code_width, source.rows, codes_, space.all_codes);
+  Pick(source.numbers(0), source.number_width, source.rows, numbers_, space.all_numbers);
+  return space;
 }
 
 }  // namespace covey

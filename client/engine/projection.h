@@ -12,7 +12,8 @@ class Projection {
   static std::optional<Projection> Find(const Selection& source, const Selection& copy);
 
   // `source` must have no flaws, since what one of those means depends on the row's other columns.
-  void Apply(const Batch& source, Batch& copy) const;
+  // Returns `source` itself if the copy has the same, and otherwise `space`.
+  const Batch& Apply(const Batch& source, Batch& space) const;
 
  private:
   // For each of the copy's, its place in a row of the source.

@@ -67,11 +67,8 @@ void Relations::Read(int node, int part, int reader, const BatchSink& sink) {
     sink(batch);
   };
   if (const std::optional<Copy>& copy = nodes_[node].copy) {
-    Batch projected;
-    for (const Batch& batch : nodes_[copy->source].cached[part]) {
-      copy->projection.Apply(batch, projected);
-      watched(projected);
-    }
+    Batch space;
+    for (const Batch& batch : nodes_[copy->source].cached[part]) watched(copy->projection.Apply(batch, space));
   } else if (nodes_[node].is_cached) {
     std::ranges::for_each(nodes_[node].cached[part], watched);
   } else if (nodes_[node].bag) {
@@ -126,10 +123,10 @@ void Relations::PrepareBag(int bag) {
   }
 }
 
-size_t Relations::CachedRows(int node) const {
+size_t Relations::CachedRows(int node, int parts) const {
   size_t rows = 0;
   const std::optional<Copy>& copy = nodes_[node].copy;
-  for (const std::vector<Batch>& part : nodes_[copy ? copy->source : node].cached) {
+  for (const std::vector<Batch>& part : std::span(nodes_[copy ? copy->source : node].cached).first(parts)) {
     for (const Batch& batch : part) rows += batch.rows;
   }
   return rows;

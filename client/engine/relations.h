@@ -26,10 +26,10 @@ class Relations {
   int parts(int node) const { return Size(nodes_[node].cached); }
   int readers() const { return snapshot_.readers(); }
   bool IsCached(int node) const { return nodes_[node].is_cached; }
-  // 0 for a node that is not cached.
-  size_t CachedRows(int node) const;
+  // In the node's first `parts`; 0 if it is not cached.
+  size_t CachedRows(int node, int parts) const;
   void InParts(int node, const std::function<void(int part, const Batch&)>& sink);
-  // Calls `sink` for one batch at a time.
+  // Calls `sink` for one batch at a time; for a cached node, part after part.
   void InTurn(int node, const BatchSink& sink);
 
   // Says that all keys outside the root have been read.
