@@ -65,22 +65,24 @@ Requests SumRound::OnKeys(const Replies& replies) {
   }
   escrow_ = std::ranges::all_of(replies, [](const auto& reply) { return reply.second.sum().offers_escrow(); });
   circles_.emplace(roster_);
-  // The requests share one copy of the roster, as only an arena's messages can.
-  const auto arena = std::make_shared<google::protobuf::Arena>();
-  const auto names = Map(roster_, [&](const std::string& name) {
-    return google::protobuf::Arena::Create<std::string>(arena.get(), name);
-  });
+  // The requests borrow one copy of the roster, and each gives it back before it is deleted.
+  const auto names = std::make_shared<std::vector<std::string>>(roster_);
+  const auto give_back = [names](v1::Request* request) {
+    auto& roster = *request->mutable_sum()->mutable_share()->mutable_roster();
+    roster.UnsafeArenaExtractSubrange(0, roster.size(), nullptr);
+    delete request;
+  };
   Requests requests;
   for (int place = 0; place < Size(roster_); ++place) {
-    auto* request = google::protobuf::Arena::CreateMessage<v1::Request>(arena.get());
+    const std::shared_ptr<v1::Request> request(new v1::Request, give_back);
     v1::SumRequest::Share& share = *request->mutable_sum()->mutable_share();
     share.set_escrow(escrow_);
-    share.mutable_roster()->Reserve(Size(names));
-    for (std::string* name : names) share.mutable_roster()->UnsafeArenaAddAllocated(name);
+    share.mutable_roster()->Reserve(Size(*names));
+    for (std::string& name : *names) share.mutable_roster()->UnsafeArenaAddAllocated(&name);
     for (const int neighbour : circles_->Of(place)) {
       if (neighbour != place) (*share.mutable_neighbours())[neighbour] = keys_[neighbour];
     }
-    requests[roster_[place]] = {arena, request};
+    requests[roster_[place]] = request;
   }
   return requests;
 }
