@@ -35,13 +35,12 @@ list(REMOVE_ITEM rpc_libraries ssl crypto dl m rt pthread atomic)
 covey_import(covey::libraries grpc++_reflection ${rpc_libraries} qd gfshare csv)
 target_link_libraries(covey::libraries INTERFACE OpenSSL::SSL Threads::Threads ${CMAKE_DL_LIBS} m)
 
-# These are used as headers, since their shared objects would load the shared libstdc++ too.
+# These and fmt are compiled from their headers, since their shared objects would load the shared libstdc++ too.
 find_path(SPDLOG_HEADERS spdlog/spdlog.h REQUIRED)
 find_path(TOML_HEADERS toml++/toml.h REQUIRED)
 add_library(covey::headers INTERFACE IMPORTED)
 target_include_directories(covey::headers INTERFACE ${SPDLOG_HEADERS} ${TOML_HEADERS})
 target_compile_definitions(covey::headers INTERFACE SPDLOG_FMT_EXTERNAL)
-target_link_libraries(covey::headers INTERFACE fmt::fmt-header-only)
 
 # Its headers alone; common/numeric/kernels.cc says why.
 add_library(covey::highway INTERFACE IMPORTED)

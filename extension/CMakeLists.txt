@@ -6,7 +6,7 @@ set_target_properties(covey_extension PROPERTIES PREFIX "" OUTPUT_NAME covey UNI
                                                  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_compile_definitions(covey_extension PRIVATE COVEY_EXTENSION)
 target_include_directories(covey_extension PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(covey_extension PRIVATE covey::highway Eigen3::Eigen fmt::fmt-header-only)
+target_link_libraries(covey_extension PRIVATE covey::highway Eigen3::Eigen fmt::fmt)
 target_link_options(covey_extension PRIVATE -Wl,--no-undefined)
 # A stock sqlite3 cannot load a sanitizer's runtime. The programs run the same sources under it.
 target_compile_options(covey_extension PRIVATE -fno-sanitize=all)
