@@ -22,22 +22,31 @@ class Accumulator<Real>::Chunk {
 
   // With no categories, a row meets one item of each child: its key.
   void AddWhole() {
-    for (size_t first = 0; first < live_.rows.size(); first += capacity_) {
-      const Row* rows = &live_.rows[first];
-      count_ = std::min(capacity_, static_cast<int>(live_.rows.size() - first));
-      live_.are_all ? TakeAll(static_cast<int>(first)) : Take(rows);
-      Flush();
+    for (size_t first = 0; first < live_.size; first += capacity_) {
+      count_ = std::min(capacity_, static_cast<int>(live_.size - first));
+      const std::span rows = std::span(live_.rows).subspan(first, count_);
+      const std::span groups = std::span(live_.groups).subspan(first, count_);
+      sums_.Grow(sums_.grouped_ ? std::ranges::max(groups) + 1 : 1);
+      for (int child = 0; child < Size(program_.feeds); ++child) {
+        const int* keys = live_.keys[child].data();
+        if (live_.are_all) {
+          std::copy_n(keys + first, count_, space_.items[child].begin());
+        } else {
+          std::ranges::transform(rows, space_.items[child].begin(), [keys](int row) { return keys[row]; });
+        }
+      }
+      Flush(rows.data(), groups.data(), &live_.masses[first]);
     }
   }
 
   void AddByCell() {
     items_.resize(live_.children.size());
     cell_.resize(program_.levels.size() + 1);
-    for (const Row& row : live_.rows) {
-      cell_.back() = row.group;
-      Expand(row, 0, row.weight);
+    for (size_t i = 0; i < live_.size; ++i) {
+      cell_.back() = live_.groups[i];
+      Expand(live_.rows[i], 0, live_.weights[i]);
     }
-    Flush();
+    FlushCells();
   }
 
  private:
@@ -47,35 +56,10 @@ class Accumulator<Real>::Chunk {
     return live_.children[child]->payloads[program_.feeds[child].view->id];
   }
 
-  void Take(const Row* rows) {
-    int last_group = 0;
-    for (int i = 0; i < count_; ++i) {
-      space_.rows[i] = rows[i].row;
-      space_.slots[i] = rows[i].group;
-      space_.weights[i] = rows[i].mass;
-      last_group = std::max(last_group, rows[i].group);
-    }
-    sums_.Grow(last_group + 1);
-    for (int child = 0; child < Size(program_.feeds); ++child) {
-      if (program_.feeds[child].view == nullptr) continue;
-      for (int i = 0; i < count_; ++i) space_.items[child][i] = live_.keys[child][rows[i].row];
-    }
-  }
-
-  // What Take comes to for a run of a plain batch.
-  void TakeAll(int first) {
-    std::iota(space_.rows.begin(), space_.rows.begin() + count_, first);
-    std::fill_n(space_.slots.begin(), count_, 0);
-    std::fill_n(space_.weights.begin(), count_, Real(1.0));
-    sums_.Grow(1);
-    for (int child = 0; child < Size(program_.feeds); ++child)
-      std::copy_n(&live_.keys[child][first], count_, space_.items[child].begin());
-  }
-
   // Pairs the row with every combination of items from this child and the later ones.
-  void Expand(const Row& row, int child, Real weight) {
+  void Expand(int row, int child, Real weight) {
     for (; child < Size(items_); ++child) {
-      const int key = items_[child] = live_.keys[child][row.row];
+      const int key = items_[child] = live_.keys[child][row];
       const Program* view = program_.feeds[child].view;
       if (view == nullptr || view->categories.empty()) {
         weight *= live_.children[child]->sizes[key].mass;
@@ -92,24 +76,25 @@ class Accumulator<Real>::Chunk {
       const auto [source, place] = program_.levels[i];
       cell_[i] =
           source < 0
-              ? live_.batch->codes(row.row)[live_.shape.first_category + place]
+              ? live_.batch->codes(row)[live_.shape.first_category + place]
               : PayloadOf(source).levels[items_[source] * program_.feeds[source].view->categories.size() + place];
     }
     const int slot = sums_.cells_.Insert(cell_.data());
     if (slot == sums_.size_) sums_.Grow(slot + 1);
     sums_.mass_[slot] += weight;
-    space_.rows[count_] = row.row;
+    space_.rows[count_] = row;
     space_.slots[count_] = slot;
     space_.weights[count_] = weight;
     for (int i = 0; i < Size(items_); ++i) space_.items[i][count_] = items_[i];
-    if (++count_ == capacity_) Flush();
+    if (++count_ == capacity_) FlushCells();
   }
 
-  void LayOut() {
+  void FlushCells() { Flush(space_.rows.data(), space_.slots.data(), space_.weights.data()); }
+
+  void LayOut(const int* rows) {
     const int stride = program_.stride;
     const ptrdiff_t count = count_;
     const ptrdiff_t width = live_.batch->number_width;
-    const int* rows = space_.rows.data();
     Real* z = space_.z.data();
     for (ptrdiff_t i = 0; i < count; ++i) z[i * stride] = 1.0;
     for (const int variable : program_.own) {
@@ -130,26 +115,26 @@ class Accumulator<Real>::Chunk {
     }
   }
 
-  void Flush() {
+  void Flush(const int* rows, const int* slots, const Real* weights) {
     if (program_.tallied) {
       const int multiplicity = live_.shape.multiplicity;
       for (int i = 0; i < count_; ++i) {
-        sums_.rows_[space_.slots[i]] += multiplicity < 0 ? 1 : live_.batch->numbers(space_.rows[i])[multiplicity];
+        sums_.rows_[slots[i]] += multiplicity < 0 ? 1 : live_.batch->numbers(rows[i])[multiplicity];
       }
     }
     if (program_.sums > 0) {
-      LayOut();
-      const kernels::Rows<Real> rows{space_.z.data(), space_.weights.data(), count_, program_.stride};
+      LayOut(rows);
+      const kernels::Rows<Real> z{space_.z.data(), weights, count_, program_.stride};
       if (program_.keyed) {
-        kernels::For<Real>().add_runs(rows, program_.corners, space_.slots.data(), sums_.sums_.data());
+        kernels::For<Real>().add_runs(z, program_.corners, slots, sums_.sums_.data());
       } else {
-        kernels::For<Real>().add_tiles(rows, program_.corners, sums_.sums_.data());
+        kernels::For<Real>().add_tiles(z, program_.corners, sums_.sums_.data());
       }
       if (program_.late >= 0) {
         sums_.late_means_ = &PayloadOf(program_.late);
         sums_.late_sums_.resize(live_.children[program_.late]->sizes.size() * kernels::Padded(program_.late_width),
                                 Real(0.0));
-        kernels::For<Real>().add_rows(rows, program_.late_width, space_.items[program_.late].data(),
+        kernels::For<Real>().add_rows(z, program_.late_width, space_.items[program_.late].data(),
                                       sums_.late_sums_.data());
       }
     }

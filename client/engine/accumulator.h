@@ -11,30 +11,30 @@ namespace covey {
 // The rows of one batch that are in some complete join row, with what they found in their children's views.
 template <class Real>
 struct LiveRows {
-  struct Row {
-    int row;
-    int group;    // For a view, the row's key; for a total, a fold.
-    Real weight;  // Of all that is not under the node.
-    Real mass;    // That, times the children's.
-  };
-
   const Batch* batch = nullptr;
   RowShape shape;
   std::vector<double> centres;  // For each of the node's variables.
   std::vector<const View<Real>*> children;
   std::vector<Indices> keys;  // For each child and each row of the batch.
-  std::vector<Row> rows;
-  bool are_all = false;  // `rows` has every row of the batch, in group 0 and with a weight of 1.
+
+  // The first `size` of each of these count. A row may stand there once for each fold.
+  size_t size = 0;
+  Indices rows;
+  Indices groups;             // For a view, the row's key; for a total, a fold.
+  std::vector<Real> weights;  // Of all that is not under the node.
+  std::vector<Real> masses;   // That, times the children's.
+  bool are_all = false;       // They are the rows of the batch, each once.
 };
 
 // Space in which one thread lays rows out. Its programs take turns at it.
 template <class Real>
 struct Workspace {
   LargeVector<Real> z;
-  std::vector<Real> weights;
+  std::vector<Indices> items;  // For each child.
+  // For a program with categories, in which a row may stand for several cells.
   Indices rows;
   Indices slots;
-  std::vector<Indices> items;  // For each child.
+  std::vector<Real> weights;
 };
 
 template <class Real>
@@ -50,7 +50,6 @@ class Accumulator {
   Slab ToSlab();
 
  private:
-  using Row = typename LiveRows<Real>::Row;
   class Chunk;
 
   void Grow(int cells);

@@ -21,16 +21,25 @@ void KeyIndex::Reserve(size_t keys) {
   if (!slots_.empty()) GrowSlots(keys);
 }
 
-void KeyIndex::Prefetch(const Tuples& tuples, int count) const {
-  if (slots_.size() < 1 << 16) return;
-  for (const int64_t* row = tuples.codes; count-- > 0; row += tuples.stride)
-    __builtin_prefetch(&slots_[Home(width_, [&](int i) { return row[tuples.places[i]]; })]);
+// The usual widths get loops of their own, which the compiler unrolls.
+void KeyIndex::WithKeys(const Tuples& tuples, auto run) const {
+  const auto tuple = [codes = tuples.codes, stride = tuples.stride, places = tuples.places.data()](size_t r) {
+    return [places, row = codes + r * stride](int i) { return row[places[i]]; };
+  };
+  width_ == 1   ? run(std::integral_constant<int, 1>(), tuple)
+  : width_ == 2 ? run(std::integral_constant<int, 2>(), tuple)
+                : run(width_, tuple);
 }
 
-int KeyIndex::Add(int& slot, const int64_t* key) {
-  slot = Append(key);
-  GrowSlots(size_);
-  return size_ - 1;
+void KeyIndex::InsertAll(const Tuples& tuples, std::span<int> ids) {
+  WithKeys(tuples, [&](auto width, auto tuple) {
+    if (slots_.size() >= 1 << 16) {
+      for (size_t r = 0; r < ids.size(); ++r) __builtin_prefetch(&slots_[Home(width, tuple(r))]);
+    }
+    for (size_t r = 0; r < ids.size(); ++r) {
+      if (ids[r] != kAbsent) ids[r] = Insert(width, tuple(r));
+    }
+  });
 }
 
 void KeyIndex::Seal() {
@@ -92,12 +101,7 @@ bool KeyIndex::FindAll(const Tuples& tuples, std::span<int> ids) const {
 }
 
 void KeyIndex::FindByHash(const Tuples& tuples, std::span<int> ids) const {
-  // The usual widths get loops of their own, which the compiler unrolls.
-  const auto find = [&](auto width) {
-    const int* places = tuples.places.data();
-    const auto tuple = [&](size_t r) {
-      return [=, row = tuples.codes + r * tuples.stride](int i) { return row[places[i]]; };
-    };
+  WithKeys(tuples, [&](auto width, auto tuple) {
     // In three sweeps, so that the cache misses of each overlap.
     for (size_t r = 0; r < ids.size(); ++r) {
       ids[r] = static_cast<int>(Home(width, tuple(r)));
@@ -105,10 +109,7 @@ void KeyIndex::FindByHash(const Tuples& tuples, std::span<int> ids) const {
     }
     for (const int home : ids) __builtin_prefetch(key(std::max(slots_[home], 0)));
     for (size_t r = 0; r < ids.size(); ++r) ids[r] = slots_[Probe(width, tuple(r), ids[r])];
-  };
-  width_ == 1   ? find(std::integral_constant<int, 1>())
-  : width_ == 2 ? find(std::integral_constant<int, 2>())
-                : find(width_);
+  });
 }
 
 }  // namespace covey

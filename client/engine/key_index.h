@@ -31,9 +31,9 @@ class KeyIndex {
   std::span<const int64_t> keys() const { return keys_; }
 
   void Reserve(size_t keys);
-  // Readies the cache for inserting these.
-  void Prefetch(const Tuples& tuples, int count) const;
   int Insert(const int64_t* key);
+  // Passes over each tuple whose id is given as kAbsent.
+  void InsertAll(const Tuples& tuples, std::span<int> ids);
 
   // Ends insertion. Keys that fill much of their range, as ids usually do, are then found without hashing.
   void Seal();
@@ -74,8 +74,9 @@ class KeyIndex {
     return slot;
   }
   void GrowSlots(size_t keys);
-  int Append(const int64_t* key);
-  int Add(int& slot, const int64_t* key);
+  // Calls `run` with the width, and with a function that gives the r-th of these keys.
+  void WithKeys(const Tuples& tuples, auto run) const;
+  int Insert(auto width, auto key);
   bool SealAsGrid();
   void FindByHash(const Tuples& tuples, std::span<int> ids) const;
   void FindInGrid(const Tuples& tuples, std::span<int> ids) const;
@@ -90,22 +91,27 @@ class KeyIndex {
   std::vector<Range> grid_;  // If set, `slots_` is an array over these ranges, or empty if each cell is its own id.
 };
 
-inline int KeyIndex::Append(const int64_t* key) {
-  for (int i = 0; i < width_; ++i) keys_.push_back(key[i]);
-  return size_++;
+[[gnu::always_inline]] inline int KeyIndex::Insert(auto width, auto key) {
+  // Rows are often grouped by their key.
+  if (size_ > 0 && Matches(width, last_, key)) return last_;
+  // While there are no slots, the keys ascend, and `last_` is the greatest.
+  if (slots_.empty() && size_ > 0) {
+    const int64_t* greatest = this->key(last_);
+    int i = 0;
+    while (greatest[i] == key(i)) ++i;
+    if (greatest[i] > key(i)) GrowSlots(std::max<size_t>(size_, reserved_));
+  }
+  if (!slots_.empty()) {
+    int& slot = slots_[Probe(width, key, Home(width, key))];
+    if (slot != kAbsent) return last_ = slot;
+    slot = size_;
+  }
+  for (int i = 0; i < width; ++i) keys_.push_back(key(i));
+  last_ = size_++;
+  if (!slots_.empty()) GrowSlots(size_);
+  return last_;
 }
 
-inline int KeyIndex::Insert(const int64_t* key) {
-  // Rows are often grouped by their key.
-  if (size_ > 0 && Matches(width_, last_, Stored{key})) return last_;
-  if (slots_.empty()) {
-    // So far the keys ascend, and `last_` is the greatest.
-    if (size_ == 0 || std::lexicographical_compare(this->key(last_), this->key(last_ + 1), key, key + width_))
-      return last_ = Append(key);
-    GrowSlots(std::max<size_t>(size_, reserved_));
-  }
-  int& slot = slots_[Probe(width_, Stored{key}, Home(width_, Stored{key}))];
-  return last_ = slot != kAbsent ? slot : Add(slot, key);
-}
+inline int KeyIndex::Insert(const int64_t* key) { return Insert(width_, Stored{key}); }
 
 }  // namespace covey

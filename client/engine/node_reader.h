@@ -10,8 +10,8 @@ template <class Real>
 class NodeReader {
  public:
   NodeReader(const Plan& plan, int node, const std::vector<View<Real>>& views, const std::vector<double>& centres,
-             const std::vector<const Program*>& programs, bool grouped)
-      : tree_(plan.tree()), node_(node), live_{.shape = RowShape(plan.selection(node))} {
+             const std::vector<const Program*>& programs, bool grouped, int folds = 1)
+      : tree_(plan.tree()), node_(node), folds_(folds), live_{.shape = RowShape(plan.selection(node))} {
     for (const Selected& variable : plan.selection(node).variables) live_.centres.push_back(centres[variable.id]);
     for (const int child : tree_[node].children) live_.children.push_back(&views[child]);
     live_.keys.resize(live_.children.size());
@@ -22,6 +22,10 @@ class NodeReader {
   // Finds each row's keys. Returns whether the batch is plain: each of its rows is one complete join row, of weight 1.
   bool Probe(const Batch& batch) {
     live_.batch = &batch;
+    if (const int most = batch.rows * folds_; Size(live_.rows) < most) {
+      for (Indices* indices : {&live_.rows, &live_.groups}) indices->resize(most);
+      for (std::vector<Real>* reals : {&live_.weights, &live_.masses}) reals->resize(most);
+    }
     const RowShape& shape = live_.shape;
     bool is_plain = batch.flaws.empty() && shape.weight < 0 && shape.multiplicity < 0 && shape.fold < 0;
     for (int child = 0; child < Size(live_.children); ++child) {
@@ -38,30 +42,30 @@ class NodeReader {
   // For each row of that batch, the size of its join with the subtrees below. No row is kept yet.
   const std::vector<JoinSize<Real>>& Measure() {
     const Batch& batch = *live_.batch;
-    live_.rows.clear();
-    live_.are_all = false;
-    sizes_.resize(batch.rows);
-    for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
+    live_.size = 0;
+    units_ = 0;
+    sizes_.assign(batch.rows, {1, 1, Real(1.0)});
+    if (live_.shape.weight >= 0 || live_.shape.multiplicity >= 0) {
+      for (int row = 0; row < batch.rows; ++row) sizes_[row] = {Multiplicity(row), Multiplicity(row), Weight(row)};
+    }
     for (const Batch::Flaw& flaw : batch.flaws) sizes_[flaw.row] = {sizes_[flaw.row].all, 0, Real(0.0)};
     for (int child = 0; child < Size(live_.children); ++child) {
       if (finds_one_[child]) continue;
-      const Indices& keys = live_.keys[child];
-      for (int row = 0; row < batch.rows; ++row) {
-        const JoinSize<Real> below =
-            keys[row] == KeyIndex::kAbsent ? JoinSize<Real>() : live_.children[child]->sizes[keys[row]];
-        sizes_[row].all *= below.all;
-        sizes_[row].complete *= below.complete;
-        sizes_[row].mass *= below.mass;
-      }
+      const JoinSize<Real>* below = live_.children[child]->sizes.data();
+      for (JoinSize<Real>* size = sizes_.data(); const int key : live_.keys[child])
+        *size++ *= key == KeyIndex::kAbsent ? JoinSize<Real>() : below[key];
     }
     return sizes_;
   }
 
   // In place of that, for a plain batch.
   void KeepAll() {
-    if (!std::exchange(live_.are_all, true)) live_.rows.clear();
-    while (Size(live_.rows) < live_.batch->rows) live_.rows.push_back({Size(live_.rows), 0, Real(1.0), Real(1.0)});
-    live_.rows.resize(live_.batch->rows);
+    for (; units_ < live_.batch->rows; ++units_) {
+      live_.rows[units_] = units_;
+      live_.groups[units_] = 0;
+      live_.weights[units_] = live_.masses[units_] = 1.0;
+    }
+    live_.size = live_.batch->rows;
   }
 
   double Multiplicity(int row) const { return Number(row, live_.shape.multiplicity); }
@@ -69,17 +73,17 @@ class NodeReader {
     return live_.shape.fold < 0 ? 0 : static_cast<int>(live_.batch->codes(row)[live_.shape.fold]);
   }
   const Indices& KeysAt(int child) const { return live_.keys[child]; }
-  const auto& kept() const { return live_.rows; }
+  const LiveRows<Real>& kept() const { return live_; }
 
   [[gnu::always_inline]] void Keep(int row, int group, const Real& outside) {
-    // Field by field, since a whole row that is copied just after it is built waits for those stores.
-    auto& kept = live_.rows.emplace_back();
-    kept.row = row;
-    kept.group = group;
-    kept.weight = outside * Weight(row);
-    kept.mass = outside * sizes_[row].mass;
+    const size_t place = live_.size++;
+    live_.rows[place] = row;
+    live_.groups[place] = group;
+    live_.weights[place] = outside * Weight(row);
+    live_.masses[place] = outside * sizes_[row].mass;
   }
   void AddKept() {
+    live_.are_all = folds_ == 1 && live_.size == live_.batch->rows;
     for (Accumulator<Real>& accumulator : accumulators_) accumulator.Add(live_, space_);
   }
   std::vector<Accumulator<Real>>& accumulators() { return accumulators_; }
@@ -90,8 +94,10 @@ class NodeReader {
 
   const JoinTree& tree_;
   int node_;
+  int folds_;  // How often a row may be kept.
   LiveRows<Real> live_;
   std::vector<bool> finds_one_;  // For each child, whether every row has one complete partner there.
+  int units_ = 0;                // How many of the live rows are still as KeepAll left them.
 
   std::vector<JoinSize<Real>> sizes_;
   std::vector<Accumulator<Real>> accumulators_;

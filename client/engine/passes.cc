@@ -7,6 +7,18 @@
 namespace covey {
 namespace {
 
+// Adds each value to the sum at its place, unless that is negative. Rows are often grouped, so a run with one place is
+// added up first: an addition to memory would wait for the one before.
+template <class Value>
+void AddAt(Value* sums, size_t count, auto place, auto value) {
+  for (size_t i = 0; i < count;) {
+    const ptrdiff_t first = place(i);
+    Value run = value(i);
+    while (++i < count && place(i) == first) run += value(i);
+    if (first >= 0) sums[first] += run;
+  }
+}
+
 template <class Real>
 class Passes {
  public:
@@ -63,9 +75,9 @@ class Passes {
     const Indices& link = tree_[node].link;
     View<Real>& view = views_[node];
     view.keys = KeyIndex(Size(link), KeyIndex::Searched::kOnceSealed);
-    std::vector<int64_t> key(link.size());
     const size_t rows = relations_.CachedRows(node, relations_.parts(node));
-    Indices& keys_of_rows = keys_of_rows_[node] = Indices(rows, KeyIndex::kAbsent);
+    keys_of_rows_[node].reserve(rows);
+    Indices ids;
     size_t rows_seen = 0;
     relations_.InTurn(node, [&](const Batch& batch) {
       if (rows_seen > 0 && view.sizes.size() + batch.rows > view.sizes.capacity() && rows > view.sizes.capacity()) {
@@ -77,18 +89,22 @@ class Passes {
       }
       reader.Probe(batch);
       const std::vector<JoinSize<Real>>& sizes = reader.Measure();
-      view.keys.Prefetch({batch.codes(0), batch.code_width, link}, batch.rows);
-      for (int row = 0; row < batch.rows; ++row) {
-        bool joins = sizes[row].all > 0 || Rounded(sizes[row].mass) > 0;
-        for (int i = 0; i < Size(link); ++i) joins &= (key[i] = batch.codes(row)[link[i]]) != Dictionary::kNothing;
-        if (!joins) continue;
-        const int id = view.keys.Insert(key.data());
-        if (rows > 0) keys_of_rows[rows_seen + row] = id;
-        if (id == Size(view.sizes)) view.sizes.emplace_back();
-        view.sizes[id].all += sizes[row].all;
-        view.sizes[id].complete += sizes[row].complete;
-        view.sizes[id].mass += sizes[row].mass;
-        if (Rounded(sizes[row].mass) > 0) reader.Keep(row, id, Real(1.0));
+      ids.resize(batch.rows);
+      std::ranges::transform(sizes, ids.begin(), [](const JoinSize<Real>& size) {
+        return size.all > 0 || Rounded(size.mass) > 0 ? 0 : KeyIndex::kAbsent;
+      });
+      for (const int place : link) {
+        for (int row = 0; row < Size(ids); ++row) {
+          if (batch.codes(row)[place] == Dictionary::kNothing) ids[row] = KeyIndex::kAbsent;
+        }
+      }
+      view.keys.InsertAll({batch.codes(0), batch.code_width, link}, ids);
+      if (rows > 0) Append(keys_of_rows_[node], ids);
+      view.sizes.resize(view.keys.size());
+      AddAt(
+          view.sizes.data(), ids.size(), [&](size_t row) { return ids[row]; }, [&](size_t row) { return sizes[row]; });
+      for (int row = 0; row < Size(ids); ++row) {
+        if (ids[row] != KeyIndex::kAbsent && Rounded(sizes[row].mass) > 0) reader.Keep(row, ids[row], Real(1.0));
       }
       reader.AddKept();
       rows_seen += batch.rows;
@@ -106,7 +122,8 @@ class Passes {
     descents.reserve(relations_.parts(node));
     for (int part = 0; part < relations_.parts(node); ++part) {
       descents.push_back(
-          {{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1},
+          {{plan_, node, views_, result_.centres, programs_.totals(node), /*grouped=*/folds_ > 1,
+            node == tree_.root() ? 1 : folds_},
            Map(children, [&](int child) { return Outside(views_[child].sizes.size() * (1 + folds_), Real(0.0)); }),
            std::vector<double>(result_.lost.size()),
            relations_.CachedRows(node, part)});
@@ -173,14 +190,15 @@ class Passes {
     const bool is_root = node == tree_.root();
     if (reader.Probe(batch) && is_root) return DescendPlainly(batch.rows, descent);
     const std::vector<JoinSize<Real>>& sizes = reader.Measure();
-    const size_t width = 1 + folds_;
+    const ptrdiff_t width = 1 + folds_;
     const int* own_keys = is_root ? nullptr : OwnKeys(node, batch, descent);
     descent.join_rows.resize(batch.rows);
 
     TableCounts counts = descent.counts;
     double all = 0;
     double complete = 0;
-    for (int row = 0; row < batch.rows; ++row) {
+    const Real* outsides = outside_[node].data();
+    for (int row = 0; row < Size(sizes); ++row) {
       const bool has_mass = Rounded(sizes[row].mass) > 0;
       double join_rows = sizes[row].all;
       bool used = has_mass && is_root;
@@ -189,9 +207,9 @@ class Passes {
       } else if (own_keys[row] == KeyIndex::kAbsent) {
         join_rows = 0;
       } else {
-        const Real* outside = &outside_[node][own_keys[row] * width];
+        const Real* outside = outsides + own_keys[row] * width;
         join_rows *= Rounded(outside[0]);
-        for (int fold = 0; has_mass && fold < folds_; ++fold) {
+        for (int fold = 0; has_mass && 1 + fold < width; ++fold) {
           if (Rounded(outside[1 + fold]) == 0) continue;
           reader.Keep(row, fold, outside[1 + fold]);
           used = true;
@@ -214,13 +232,16 @@ class Passes {
       if (flaw.complaint != nullptr) Fail("{}", *flaw.complaint);
       descent.lost[flaw.column] += descent.join_rows[flaw.row];
     }
+    const LiveRows<Real>& kept = reader.kept();
     for (int child = 0; child < Size(descent.through); ++child) {
       const Indices& keys = reader.KeysAt(child);
       Real* through = descent.through[child].data();
-      for (int row = 0; row < batch.rows; ++row) {
-        if (descent.join_rows[row] > 0) through[keys[row] * width] += descent.join_rows[row];
-      }
-      for (const auto& live : reader.kept()) through[keys[live.row] * width + 1 + live.group] += live.mass;
+      AddAt(
+          through, keys.size(), [&](size_t row) { return descent.join_rows[row] > 0 ? keys[row] * width : -1; },
+          [&](size_t row) { return descent.join_rows[row]; });
+      AddAt(
+          through, kept.size, [&](size_t i) { return keys[kept.rows[i]] * width + 1 + kept.groups[i]; },
+          [&](size_t i) { return kept.masses[i]; });
     }
     reader.AddKept();
   }

@@ -7,6 +7,13 @@ namespace covey {
 
 template <class Real>
 struct JoinSize {
+  JoinSize& operator+=(const JoinSize& other) {
+    return *this = {all + other.all, complete + other.complete, mass + other.mass};
+  }
+  JoinSize& operator*=(const JoinSize& other) {
+    return *this = {all * other.all, complete * other.complete, mass * other.mass};
+  }
+
   double all = 0;       // Rows, with or without gaps.
   double complete = 0;  // Rows without.
   Real mass = 0.0;      // Their total weight.

@@ -34,7 +34,12 @@ TEST(KeyIndex, NumbersAndFindsKeysAsAMapDoes) {
     std::vector<Codes> keys = DrawKeys(random, width);
     for (const Codes& key : keys) {
       if (random() % 16 == 0) index.Reserve(random() % 100);
-      ASSERT_EQ(index.Insert(key.data()), ids.try_emplace(key, Size(ids)).first->second) << trial;
+      Indices passed_over = {KeyIndex::kAbsent};
+      index.InsertAll({Codes(width, 77).data(), width, Iota(width)}, passed_over);
+      Indices id = {0};
+      random() % 2 == 0 ? void(id[0] = index.Insert(key.data()))
+                        : index.InsertAll({key.data(), width, Iota(width)}, id);
+      ASSERT_EQ(id[0], ids.try_emplace(key, Size(ids)).first->second) << trial;
     }
     index.Seal();
     Append(keys, DrawKeys(random, width));
