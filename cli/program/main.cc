@@ -3,6 +3,7 @@
 
 #include "cli/program/commands.h"
 #include "common/base/interruption.h"
+#include "common/base/large_vector.h"
 
 int main(int argc, char** argv) {
   // This process is brief, so memory that it frees is kept, and need not be faulted in again. It also asks for more at
@@ -10,10 +11,13 @@ int main(int argc, char** argv) {
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  // The heap keeps the huge pages that this asks for.
+  covey::LargeVector<char>().reserve(24 << 20);
   // What follows `sim ... --` is another program's command line.
   const std::string_view first = argc > 1 ? argv[1] : "";
   const int command = first == "--profile" ? 3 : first.starts_with("--profile=") ? 2 : 1;
-  const bool is_sim = argc > command && std::string_view(argv[command]) == "sim";
+  const std::string_view name = argc > command ? argv[command] : "";
+  const bool is_sim = name == "sim";
   if (!is_sim) covey::CleanUpIfInterrupted();
   char** end = is_sim ? std::find(argv, argv + argc, std::string_view("--")) : argv + argc;
   return covey::RunProgram("covey", "Regressions and bandits over databases that stay with their owners",
@@ -24,6 +28,8 @@ int main(int argc, char** argv) {
                                     "Your profile for the federation")
                                  ->trigger_on_parse();
                              covey::DefineQueryCommands(app);
+                             // Defining the others would take a thirtieth of a small fit.
+                             if (name == "fit") return;
                              covey::DefineResultCommands(app);
                              covey::DefineJobCommands(app);
                              covey::DefineBanditCommands(app);
