@@ -88,8 +88,9 @@ std::string Masker::Statement(const v1::RoundKeys& keys) const {
 }
 
 std::string Masker::ChannelKey(int from, int to, std::string_view purpose) const {
-  return DeriveKey(circle_.at(from == place_ ? to : from).channel,
-                   fmt::format("covey {} {} {}{}", from, to, circles_->roster_hash(), purpose));
+  return circle_.at(from == place_ ? to : from)
+      .channel.value()
+      .KeyFor(fmt::format("covey {} {} {}{}", from, to, circles_->roster_hash(), purpose));
 }
 
 void Masker::NeedMajority(int owners) const {
@@ -128,7 +129,7 @@ v1::SumReply Masker::Share(const v1::SumRequest::Share& request) {
     const v1::RoundKeys& keys = request.neighbours().at(owner);
     Insist(identity_->SignedBy(roster[owner], keys.certificate(), Statement(keys), keys.signature()),
            "a neighbour did not sign these keys for this round and this job");
-    neighbour.channel = channel_key_->SharedWith(keys.channel());
+    neighbour.channel.emplace(channel_key_->SharedWith(keys.channel()));
     AgreeOnEdges(owner, keys, request.escrow());
     AddParcel(sealed, owner, Seal(ChannelKey(place_, owner, "share"), shares[holder++]));
   }

@@ -51,8 +51,8 @@ class Masker {
 
  private:
   struct Neighbour {
-    std::string channel;  // The secret that the two of them share.
-    std::string share;    // Of its secrets; empty if it dropped out before sharing them.
+    std::optional<KeySource> channel;  // From the secret that the two of them share.
+    std::string share;                 // Of its secrets; empty if it dropped out before sharing them.
   };
 
   v1::RoundKeys Advertise();

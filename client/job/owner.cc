@@ -188,16 +188,19 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
   const Lock turn(job.turn);
   v1::Reply reply;
   std::string outcome;
+  const v1::Request* step = &request;
   try {
-    reply = job.answer(request);
-    outcome = "sent " + ReplyInWords(request, reply);
+    for (; step->has_then(); step = &step->then()) job.answer(*step);
+    reply = job.answer(*step);
+    if (reply.has_description()) reply.mutable_description()->set_chains_steps(true);
+    outcome = "sent " + ReplyInWords(*step, reply);
   } catch (const std::exception& error) {
     *reply.mutable_failure() = FailureFor(error, home_);
     outcome = std::string(reply.failure().refusals().empty() ? "failed: " : "") + error.what();
     if (job.stop.stop_requested()) outcome = "cancelled";
     if (!request.has_bandit()) LogWarning(fmt::format("job {}: {}", job.number, outcome));
   }
-  audit_.Record(job.number, outcome, reply.ByteSizeLong(), DurabilityOf(request));
+  audit_.Record(job.number, outcome, reply.ByteSizeLong(), DurabilityOf(*step));
   return reply;
 }
 

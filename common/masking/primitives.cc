@@ -24,6 +24,22 @@ using openssl::Own;
 
 constexpr int kTagBytes = 16;
 constexpr const char* kMakeKey = "make a round key";
+constexpr const char* kDeriveKey = "derive a key";
+
+OSSL_PARAM Text(const char* name, const char* text) {
+  return OSSL_PARAM_construct_utf8_string(name, const_cast<char*>(text), 0);
+}
+
+OSSL_PARAM Bytes(const char* name, std::string_view bytes) {
+  return OSSL_PARAM_construct_octet_string(name, const_cast<char*>(bytes.data()), bytes.size());
+}
+
+std::string Derive(EVP_KDF_CTX* context, auto... given) {
+  const std::array parameters = {given..., OSSL_PARAM_construct_end()};
+  std::string key(kSecretBytes, '\0');
+  Check(EVP_KDF_derive(context, Out(key), key.size(), parameters.data()) == 1, kDeriveKey);
+  return key;
+}
 
 // Finding an algorithm by its name takes longer than using it, so each is found once.
 const EVP_CIPHER* SealingCipher() {
@@ -94,18 +110,17 @@ std::string ExchangeKey::SharedWith(std::string_view public_key) const {
   return shared;
 }
 
-std::string DeriveKey(std::string_view secret, std::string_view purpose) {
+// Extracting takes most of the time, so it is done once for all keys.
+KeySource::KeySource(std::string_view secret) {
   static EVP_KDF* const kHkdf = EVP_KDF_fetch(nullptr, "HKDF", nullptr);
-  const auto context = Own(EVP_KDF_CTX_new(kHkdf), EVP_KDF_CTX_free, "derive a key");
-  const std::array parameters = {
-      OSSL_PARAM_construct_utf8_string("digest", const_cast<char*>("SHA256"), 0),
-      OSSL_PARAM_construct_octet_string("key", const_cast<char*>(secret.data()), secret.size()),
-      OSSL_PARAM_construct_octet_string("info", const_cast<char*>(purpose.data()), purpose.size()),
-      OSSL_PARAM_construct_end()};
-  std::string key(kSecretBytes, '\0');
-  Check(EVP_KDF_derive(context.get(), Out(key), key.size(), parameters.data()) == 1, "derive a key");
-  return key;
+  context_ = Own(EVP_KDF_CTX_new(kHkdf), EVP_KDF_CTX_free, kDeriveKey);
+  const std::string extracted =
+      Derive(context_.get(), Text("digest", "SHA256"), Text("mode", "EXTRACT_ONLY"), Bytes("key", secret));
+  const std::array parameters = {Text("mode", "EXPAND_ONLY"), Bytes("key", extracted), OSSL_PARAM_construct_end()};
+  Check(EVP_KDF_CTX_set_params(context_.get(), parameters.data()) == 1, kDeriveKey);
 }
+
+std::string KeySource::KeyFor(std::string_view purpose) const { return Derive(context_.get(), Bytes("info", purpose)); }
 
 std::string Seal(std::string_view key, std::string_view message) {
   const auto cipher = Cipher(SealingCipher(), key, /*encrypt=*/true);

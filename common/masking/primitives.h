@@ -11,6 +11,7 @@
 #include "common/numeric/fixed.h"
 #include "common/tls/secrets.h"
 
+struct evp_kdf_ctx_st;
 struct evp_pkey_ctx_st;
 struct evp_pkey_st;
 
@@ -34,8 +35,16 @@ class ExchangeKey {
   std::shared_ptr<evp_pkey_ctx_st> context_;
 };
 
-// HKDF-SHA256.
-std::string DeriveKey(std::string_view secret, std::string_view purpose);
+// Derives keys from one secret by HKDF-SHA256, for one thread at a time.
+class KeySource {
+ public:
+  explicit KeySource(std::string_view secret);
+
+  std::string KeyFor(std::string_view purpose) const;
+
+ private:
+  std::shared_ptr<evp_kdf_ctx_st> context_;
+};
 
 // ChaCha20-Poly1305, for a key that seals only one message.
 std::string Seal(std::string_view key, std::string_view message);

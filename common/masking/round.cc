@@ -5,7 +5,7 @@
 namespace covey {
 namespace {
 
-std::string EscrowKey(std::string_view key) { return DeriveKey(key, "covey escrow"); }
+std::string EscrowKey(std::string_view key) { return KeySource(key).KeyFor("covey escrow"); }
 
 }  // namespace
 
@@ -36,7 +36,7 @@ EdgeSeeds UnsealEdges(std::string_view key, std::string_view sealed) {
 }
 
 std::string AgreeOnEdge(const ExchangeKey& key, std::string_view neighbour_key) {
-  return DeriveKey(key.SharedWith(neighbour_key), "covey mask");
+  return KeySource(key.SharedWith(neighbour_key)).KeyFor("covey mask");
 }
 
 void AddEdgeMask(std::span<Fixed> values, std::string_view seed, int owner, int neighbour) {

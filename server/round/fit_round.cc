@@ -47,11 +47,13 @@ Requests FitRound::Advance(Replies replies) {
   return requests;
 }
 
+std::vector<std::string> FitRound::Computing() const {
+  return Filter(OwnersIn(cohort_.members()), [&](const std::string& owner) { return cohort_.Computes(owner); });
+}
+
 Requests FitRound::Ask(v1::Request request, Step next) {
   next_ = next;
-  Requests requests = ToAll(OwnersIn(cohort_.members()), std::move(request));
-  std::erase_if(requests, [&](const auto& entry) { return !cohort_.Computes(entry.first); });
-  return requests;
+  return ToAll(Computing(), std::move(request));
 }
 
 Requests FitRound::Describe(Replies& /*none*/) {
@@ -98,6 +100,8 @@ void FitRound::ResolveColumns(const Replies& replies) {
 
 Requests FitRound::OnDescriptions(Replies& replies) {
   ResolveColumns(replies);
+  chains_steps_ =
+      std::ranges::all_of(replies, [](const auto& reply) { return reply.second.description().chains_steps(); });
   v1::Request request;
   if (options_.explain) {
     *request.mutable_explain() = resolve_;
@@ -137,6 +141,9 @@ Requests FitRound::OnPooled(Replies& replies) {
       *request.mutable_compute()->mutable_pooled()->add_tables() = std::move(table);
     }
   }
+  // With no category, owners have no level to name.
+  if (chains_steps_ && std::ranges::none_of(model().factors(), &v1::Factor::category))
+    return Agree(UniteLevels(model(), {}), std::move(request));
   return Ask(std::move(request), &FitRound::OnLevels);
 }
 
@@ -146,18 +153,24 @@ Requests FitRound::OnLevels(Replies& replies) {
   return Agree(levels);
 }
 
-Requests FitRound::Agree(const v1::Levels& levels) {
+Requests FitRound::Agree(const v1::Levels& levels, v1::Request request) {
   layout_.emplace(model(), levels);
   sum_.reset();
-  v1::Request request;
-  *request.mutable_agree() = levels;
-  return Ask(std::move(request), &FitRound::OnAgreed);
+  v1::Request& step = request.has_compute() ? *request.mutable_then() : request;
+  *step.mutable_agree() = levels;
+  if (!chains_steps_) return Ask(std::move(request), &FitRound::OnAgreed);
+  *step.mutable_then() = *StartSum().begin()->second;
+  return Ask(std::move(request), &FitRound::OnCounting);
 }
 
-Requests FitRound::OnAgreed(Replies& replies) {
+Requests FitRound::OnAgreed(Replies& /*replies*/) {
   next_ = &FitRound::OnCounting;
+  return StartSum();
+}
+
+Requests FitRound::StartSum() {
   return sum_
-      .emplace(SumRound::Options{OwnersIn(replies),
+      .emplace(SumRound::Options{Computing(),
                                  {Counts(*layout_).Encode().size(), layout_->size()},
                                  options_.random ? options_.random(kSecretBytes) : ""})
       .Advance({});

@@ -32,13 +32,16 @@ class FitRound : public Conversation {
   Requests OnExplanation(Replies& replies);
   Requests OnPooled(Replies& replies);
   Requests OnLevels(Replies& replies);
-  Requests Agree(const v1::Levels& levels);
+  // `request` may hold a step that is to come first.
+  Requests Agree(const v1::Levels& levels, v1::Request request = {});
   Requests OnAgreed(Replies& replies);
   Requests OnCounting(Replies& replies);
   Requests OnOpening(Replies& replies);
   Requests Finish(bool with_sums);
 
   void ResolveColumns(const Replies& replies);
+  Requests StartSum();
+  std::vector<std::string> Computing() const;
   // Sends `request` to the owners that compute, and hands their replies to `next`.
   Requests Ask(v1::Request request, Step next);
   const v1::Model& model() const { return query_.model(); }
@@ -51,6 +54,7 @@ class FitRound : public Conversation {
   std::map<std::string, uint64_t> bytes_;
   v1::Request::Resolve resolve_;
   LevelLimits level_limits_;
+  bool chains_steps_ = false;  // All owners can take several steps for one request.
   std::optional<Layout> layout_;
   std::optional<SumRound> sum_;
   v1::Totals totals_;

@@ -5,6 +5,7 @@
 
 #include "client/bandit/sockets.h"
 #include "common/base/parallel.h"
+#include "common/base/process.h"
 #include "tests/support/crowd.h"
 #include "tests/support/workbench.h"
 
@@ -177,6 +178,7 @@ void CostOfManyCallers(const Workbench& bench) {
 
 // Takes the names of the parts to run; by default, all.
 int main(int argc, char** argv) try {
+  covey::PrepareProcess("covey_bench");
   const covey::Workbench bench;
   const std::vector<std::string> names(argv + 1, argv + argc);
   const auto wanted = [&](const char* name) { return names.empty() || covey::Contains(names, name); };

@@ -181,6 +181,8 @@ void World::Deliver(int place) {
     message.reply = work();
     if (message.owner == "b" && spec_.seed() % 4 == 0 && message.reply->has_sum())
       message.reply->mutable_sum()->clear_offers_escrow();
+    if (message.owner == "b" && spec_.seed() % 3 == 0 && message.reply->has_description())
+      message.reply->mutable_description()->clear_chains_steps();
     message.rewards = parties_[message.owner].rewards.size();
     story_ += fmt::format("{} answers {} with {}\n", message.owner, +message.request.step_case(),
                           +message.reply->step_case());

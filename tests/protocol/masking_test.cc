@@ -102,6 +102,38 @@ TEST_F(Masking, OneOwnerThatOffersNoEscrowMakesAllAgreeOnEachEdge) {
   }
 }
 
+TEST_F(Masking, StepsAreChainedOnlyIfAllOwnersKnowHow) {
+  TableTop table(Files(5));
+  const QueryText numbers{"y ~ x", "t"};
+  const auto round_trips = [&](const QueryText& model, bool all_know) {
+    const Exchange exchange = table.NewExchange([&](const std::string&, v1::Request& request) {
+      EXPECT_TRUE(all_know || !request.has_then());
+      return true;
+    });
+    const v1::Fit fit = table.FitThrough(model, [&](const Requests& requests) {
+      Replies replies = exchange(requests);
+      if (!all_know && replies["o03"].has_description()) replies["o03"].mutable_description()->clear_chains_steps();
+      return replies;
+    });
+    ExpectSameFit(fit, FitFiles(FilesOf(fit), model), 0);
+    return table.transcript.size() / 5;
+  };
+  EXPECT_EQ(round_trips(numbers, false), 9);
+  EXPECT_EQ(round_trips(numbers, true), 7);
+  EXPECT_THAT(table.Audit("o01"), HasSubstr("numbers or text\nsent public keys"));
+  EXPECT_EQ(round_trips(model_, false), 9);
+  EXPECT_EQ(round_trips(model_, true), 8);
+}
+
+// Owners that run other versions must derive the same. These are from Python's hmac, by RFC 5869.
+TEST(KeySource, GivesHkdfsKeysInAnyOrder) {
+  const KeySource source("secret");
+  for (int time = 0; time < 2; ++time) {
+    EXPECT_EQ(Hex(source.KeyFor("counts")), "7d285ca976a101b8602c06008a232c7d791c8f70a285b947f59468fc89a20478");
+    EXPECT_EQ(Hex(source.KeyFor("sums")), "f595b44166073fea9f42fd89345305e0d6f122f842aa43e8f85a391cbab6b576");
+  }
+}
+
 TEST_F(Masking, AnEscrowOpensOnlyForAnOwnerThatWasNotCountedAndOnlyItsOwnPart) {
   TableTop table(Files(4));
   table.Fit(model_, [](const std::string& owner, v1::Request& r) { return owner != "o01" || !r.sum().has_upload(); });
