@@ -25,6 +25,17 @@ bool IsTotalLabel(Cell cell) {
          std::ranges::any_of(kWords, [&](Cell label) { return SameName(word, label); });
 }
 
+// A label that no company or school has.
+bool IsBareTotalLabel(Cell cell) {
+  constexpr std::array<Cell, 11> kLabels = {"total",  "totals",         "totale",      "grand total",
+                                            "gesamt", "gesamtergebnis", "gesamtsumme", "sum",
+                                            "summa",  "summe",          "somme"};
+  const Cell words = cell.substr(0, cell.find_last_not_of(" :.") + 1);
+  return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(words, label); });
+}
+
+Cell LabelOf(Row row) { return *std::ranges::find_if_not(row, &Cell::empty); }
+
 class Importer {
  public:
   Importer(const Path& file, const ImportOptions& options)
@@ -45,12 +56,14 @@ class Importer {
       shape_.dialect.lenient = lenient;
       NameColumns();
       surveyed_rows_ = 0;
-      totals_line_ = 0;
+      totals_line_ = doubtful_line_ = 0;
       left_out_.clear();
       units_.clear();
       misquoted = ForEachRow([&](int64_t line, Row row) { SurveyRow(line, row); });
       SurveyUnits();
-      if (misquoted == 0) return Settle();
+      if (misquoted != 0) continue;
+      if (doubtful_line_ != 0) DoubtTotals(doubtful_line_, "only one number adds up");
+      return Settle();
     }
     Fail("{}, line {}: a quote is never closed, or stands inside a cell; close it, or write it twice in a quoted cell",
          file_.name(), misquoted);
@@ -77,22 +90,31 @@ class Importer {
       units_.assign(row.begin(), row.end());
     } else if (IsTotals(row)) {
       left_out_[line] = "totals";
+      if (!options_.totals.empty()) return;
       totals_line_ = line;
-    } else if (totals_line_ != 0 && options_.totals.empty()) {
+      if (ColumnsAddedUp(row) == 1 && !IsBareTotalLabel(LabelOf(row))) doubtful_line_ = line;
+    } else if (totals_line_ != 0) {
       // It may have been data that adds up by chance, or the first of several subtotals.
-      Fail(
-          "{}, line {}: this row looks like totals, but more rows follow; add --totals keep if it is data, or --totals "
-          "drop to leave out every row with such a label",
-          file_.name(), totals_line_);
+      DoubtTotals(totals_line_, "more rows follow");
     } else {
       Observe(line, row);
     }
   }
 
+  [[noreturn]] void DoubtTotals(int64_t line, const char* reason) const {
+    Fail(
+        "{}, line {}: this row looks like totals, but {}; add --totals keep if it is data, or --totals drop to leave "
+        "out every row with such a label",
+        file_.name(), line, reason);
+  }
+
+  int64_t ColumnsAddedUp(Row row) const {
+    return std::ranges::count_if(Iota(Size(row)), [&](int c) { return columns_[c].IsTotal(row[c]); });
+  }
+
   bool IsTotals(Row row) const {
-    if (options_.totals == "keep" || !IsTotalLabel(*std::ranges::find_if_not(row, &Cell::empty))) return false;
-    return options_.totals == "drop" ||
-           std::ranges::any_of(Iota(Size(row)), [&](int c) { return columns_[c].IsTotal(row[c]); });
+    return options_.totals != "keep" && IsTotalLabel(LabelOf(row)) &&
+           (options_.totals == "drop" || ColumnsAddedUp(row) > 0);
   }
 
   // A first row of words is one of units if it has them only above numbers and dates.
@@ -236,7 +258,8 @@ class Importer {
   std::vector<ImportColumn> columns_;
   Indices kept_;  // All but those with neither a name nor a cell.
   int64_t surveyed_rows_ = 0;
-  int64_t totals_line_ = 0;  // The last so far.
+  int64_t totals_line_ = 0;    // The last so far that no option settles.
+  int64_t doubtful_line_ = 0;  // One of those that could be data, even at the end.
   std::vector<std::string> units_;
   std::map<int64_t, const char*> left_out_;  // Lines that are not data, and what they are.
   Imported result_;

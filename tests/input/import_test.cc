@@ -122,6 +122,14 @@ TEST_F(Importing, TotalsAboveOtherRowsAreNotGuessed) {
   EXPECT_EQ(Table("shop,n\nA,4\nB,5\nTotal,9\nGrand total,9\n"), "'shop','n'\n'A',4\n'B',5\n");
 }
 
+TEST_F(Importing, ALastRowThatCouldBeDataIsNotTakenForTotals) {
+  const std::string brands = "brand,id\nAral,1\nEsso,2\nTotalEnergies,3\n";
+  EXPECT_THAT(Problem(brands), AllOf(HasSubstr("line 4"), HasSubstr("--totals keep")));
+  EXPECT_THAT(Table(brands, {.totals = "keep"}), HasSubstr("'TotalEnergies',3\n"));
+  EXPECT_EQ(Table("shop,n\nA,4\nB,5\nTOTAL:,9\n"), "'shop','n'\n'A',4\n'B',5\n");
+  EXPECT_EQ(Table("shop,n,m\nA,4,1\nB,5,7\nTotal for 2025,9,8\n"), "'shop','n','m'\n'A',4,1\n'B',5,7\n");
+}
+
 TEST_F(Importing, AppendMatchesColumnsByNameAndAFailureKeepsNothing) {
   Table("zip,price\n02134,1\n");
   const std::string both = Table("Price,zip\n2.5,10001\n", {.append = true});
