@@ -2,6 +2,7 @@
 
 #include "client/policy/rules.h"
 #include "common/base/limits.h"
+#include "common/base/names.h"
 #include "common/base/resources.h"
 #include "common/model/model.h"
 
@@ -11,9 +12,7 @@ FitJob::FitJob(Shard::Options options, std::optional<Custody> custody)
     : options_(std::move(options)), custody_(std::move(custody)) {
   if (!custody_) return;
   options_.tally_flags = true;
-  options_.access.may_read = [this](std::string_view table, std::string_view column) {
-    return policy_->Shares(table, column);
-  };
+  options_.access.may_read = std::bind_front(&FitJob::MayRead, this);
 }
 
 v1::Reply FitJob::Answer(const v1::Request& request) {
@@ -62,6 +61,14 @@ v1::Reply FitJob::Answer(const v1::Request& request) {
   }
   stage_ = next;
   return reply;
+}
+
+// Rowids split a scan over the cores. SQLite asks about those that are no column by a name that a column may have too.
+bool FitJob::MayRead(std::string_view table, std::string_view column) const {
+  const auto has_that_name = [&](const v1::Column& named) { return SameName(named.name(), column); };
+  if (column == "ROWID" && std::ranges::none_of(query_.model().columns(), has_that_name))
+    return policy_->tables.Has(table);
+  return policy_->Shares(table, column);
 }
 
 void FitJob::Enforce(const v1::Model& model) const {

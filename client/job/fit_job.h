@@ -21,6 +21,7 @@ class FitJob {
   void Resolve(const v1::Request::Resolve& request);
   void Agree(const v1::Levels& levels);
   v1::SumReply Sum(const v1::SumRequest& request);
+  bool MayRead(std::string_view table, std::string_view column) const;
   void Enforce(const v1::Model& model) const;
 
   Shard::Options options_;

@@ -111,6 +111,10 @@ def in_sim(size: int) -> Command:
     return ["covey", "sim", *files, "--", "covey", "fit", "x0 ~ x1", "--from", "t"]
 
 
+def in_federation(size: int) -> Command:
+    return ["covey", "sim", "--open", shapes.retail(500_000 * size), "--", "covey", *RETAIL.arguments()]
+
+
 def in_extension(size: int) -> Command:
     select = "SELECT length(covey_cofactors(store, day, item, units)) FROM sales"
     return ["sqlite3", shapes.retail(500_000 * size), f".load {BUILD}/lib/covey", select]
@@ -119,6 +123,7 @@ def in_extension(size: int) -> Command:
 def cases() -> Iterator[Case]:
     everything = f"units ~ {' + '.join(RETAIL.features)}"
     yield "retail, 30 features: 0.5M and 5M rows", on_retail(everything)
+    yield "the same through a daemon, which `sim` starts", in_federation
     yield "the same with `--cv`", on_retail(everything, "--cv")
     yield "the same with `--pooled weather`", on_retail(everything, "--pooled", "weather")
     yield "the same in double-double, for an aliased term", on_retail(everything + " + I(2 * w0)")

@@ -41,7 +41,7 @@ TEST_F(Masking, F4AnOwnerWithOnlyGapsAddsNoRows) {
 
 TEST_F(Masking, DropoutsAtAnyStepGiveTheSumOverThoseCountedOrAFailure) {
   TableTop table(Files(5));
-  for (int step = 0; step < 9; ++step) {
+  for (int step = 0; step < 8; ++step) {
     for (int lost = 1; lost <= 4; ++lost) {
       SCOPED_TRACE(fmt::format("{} lost at step {}", lost, step));
       std::map<std::string, int> steps;
@@ -51,10 +51,10 @@ TEST_F(Masking, DropoutsAtAnyStepGiveTheSumOverThoseCountedOrAFailure) {
           return steps[owner]++ < step || owner[2] - '0' >= lost;
         });
       });
-      // Once the roster of five is fixed, at the fifth step, three must stay. Before that, two are enough.
-      ASSERT_EQ(error.empty(), lost <= (step < 4 ? 3 : 2)) << error;
+      // Once the roster of five is fixed, at the fourth step, three must stay. Before that, two are enough.
+      ASSERT_EQ(error.empty(), lost <= (step < 3 ? 3 : 2)) << error;
       if (!error.empty()) continue;
-      EXPECT_EQ(fit.owners_size(), step <= 5 ? 5 - lost : 5);
+      EXPECT_EQ(fit.owners_size(), step <= 4 ? 5 - lost : 5);
       ExpectSameFit(fit, FitFiles(FilesOf(fit), model_), 0);
     }
   }
@@ -184,7 +184,8 @@ class Curious : public Masking {
                const std::string& reason) {
     const std::string error = ErrorOf([&] {
       table_.Fit(model_, [&](const std::string& owner, v1::Request& request) {
-        if (request.sum().step_case() == step) change(owner, *request.mutable_sum());
+        v1::Request& last = request.has_then() ? *request.mutable_then() : request;
+        if (last.sum().step_case() == step) change(owner, *last.mutable_sum());
         return true;
       });
     });
@@ -214,7 +215,7 @@ TEST_F(Curious, CannotGetBothSharesFromOwnersThatItTellsDifferentLists) {
 TEST_F(Curious, CannotReplayARoundEvenAfterARestart) {
   table_.Fit(model_);
   const Step first =
-      std::ranges::find_if(table_.transcript, [](const auto& m) { return m.request.has_sum(); })->request.sum();
+      std::ranges::find_if(table_.transcript, [](const auto& m) { return m.reply.has_sum(); })->request.then().sum();
   table_.Restart("o00");
   Attempt(
       Step::kAdvertise, [&](const std::string&, Step& step) { step = first; }, "replayed");

@@ -38,6 +38,16 @@ TEST_F(Policies, MinRowsCountsATablesOwnRowsAndNotTheJoins) {
   ExpectNeeds({"y ~ z", "t JOIN d USING (k)"}, "min_rows", "min_rows=8");
 }
 
+// Rowids also split a scan over the cores, which no result shows.
+TEST_F(Policies, RowidsDealEqualRowsIntoDifferentFolds) {
+  AtBoth("UPDATE t SET x = 2, y = 3; INSERT INTO t SELECT t.* FROM t, n WHERE i < 5");
+  v1::SolveOptions options;
+  options.set_cross_validate(v1::SolveOptions::PENALTY_LASSO);
+  const v1::Totals totals = table_.Gather(table_.Parse({"y ~ x", "t"}, options), table_.NewExchange());
+  const Counts counts(Layout(totals.query().model(), totals.levels()), totals.counts());
+  EXPECT_THAT(Map(counts.folds, &Tally::owners), testing::ElementsAreArray(std::vector(10, 2.0)));
+}
+
 TEST_F(Policies, MinOwnersCountsOwnersWithRows) {
   Sql("b.db", "UPDATE t SET x = NULL");
   ExpectNeeds({"y ~ x", "t"}, "min_owners", "min_owners=1");
