@@ -5,9 +5,7 @@
 namespace covey {
 namespace {
 
-std::vector<std::string> SqlOf(const std::vector<Selected>& values) {
-  return Map(values, [](const Selected& value) { return value.sql; });
-}
+std::vector<std::string> SqlOf(const std::vector<Selected>& values) { return Map(values, &Selected::sql); }
 
 // Appends the place of each of `wanted` among `all`, which start at `first`. Returns whether they are all there.
 bool Locate(const std::vector<std::string>& wanted, const std::vector<std::string>& all, int first, Indices& places) {

@@ -62,11 +62,13 @@ Requests FitRound::Describe(Replies& /*none*/) {
   cohort_.Keep(members, Filter(members, options_.is_online));
   next_ = &FitRound::OnDescriptions;
   Requests requests;
-  for (const auto& [owner, held] : cohort_.members()) {
-    const auto request = std::make_shared<v1::Request>();
-    *request->mutable_describe()->mutable_query() = query_;
-    request->mutable_describe()->mutable_held()->Assign(held.begin(), held.end());
-    requests[owner] = request;
+  std::map<std::vector<bool>, std::vector<std::string>> holders;
+  for (const auto& [owner, held] : cohort_.members()) holders[held].push_back(owner);
+  for (const auto& [held, owners] : holders) {
+    v1::Request request;
+    *request.mutable_describe()->mutable_query() = query_;
+    request.mutable_describe()->mutable_held()->Assign(held.begin(), held.end());
+    requests.merge(ToAll(owners, std::move(request)));
   }
   return requests;
 }
