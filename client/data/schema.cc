@@ -89,7 +89,12 @@ std::vector<v1::Content> ReadContents(Database& database, const std::string& tab
     const Indices open = Filter(Iota(Size(columns)), std::not_fn(settled));
     if (open.empty()) break;
     const auto names = Map(open, [&](int c) { return columns[c]; });
-    Statement rows = database.Query(SelectSql(table, names) + " LIMIT ?1", limit);
+    // Only a number, which sorts before any text, tells more about words. SQLite passes over other rows faster.
+    const auto may_tell = Map(open, [&](int c) {
+      return "+" + StoredSql(columns[c]) + (contents[c] == v1::CONTENT_WORDS ? " < ''" : " IS NOT NULL");
+    });
+    const std::string filter = limit < 0 ? fmt::format(" WHERE 1 IN ({})", Join(may_tell, ", ")) : "";
+    Statement rows = database.Query(SelectSql(table, names) + filter + " LIMIT ?1", limit);
     while (!std::ranges::all_of(open, settled) && rows.Step()) {
       for (int place = 0; place < Size(open); ++place) {
         if (settled(open[place])) continue;

@@ -54,6 +54,7 @@ class TableScan {
   int64_t LevelCode(sqlite3_value* value);
   [[gnu::always_inline]] bool TakeRow(sqlite3_value** values);
   bool Keep();
+  void Deal();
   void Flush();
   void Clear();
 
@@ -99,7 +100,9 @@ class TableScan {
   const std::string* bad_result_ = nullptr;
   bool flawed_ = false;
   absl::flat_hash_map<std::string, int64_t> known_levels_;  // Saves taking the dictionary's lock.
+  // A row's fold is first its rowid, or else the hash of its seeds, and is dealt from that when the batch is full.
   std::optional<KeyedHash> fold_hash_;
+  std::optional<Scrambler> dealer_;
   std::string seed_;
 };
 
@@ -115,8 +118,7 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
              .all_codes = std::vector<int64_t>(static_cast<size_t>(capacity_) * shape_.codes + 1),
              .all_numbers = std::vector<double>(static_cast<size_t>(capacity_) * shape_.numbers + 1)},
       codes_(batch_.all_codes.data()),
-      numbers_(batch_.all_numbers.data()),
-      plain_(!selection.weight && selection.seeds.empty()) {
+      numbers_(batch_.all_numbers.data()) {
   for (const auto* columns : {&selection.numbers, &selection.other_columns}) {
     for (const Selected& column : *columns) {
       stored_[column.sql] = Size(arguments_);
@@ -140,8 +142,13 @@ TableScan::TableScan(Database& database, const Selection& selection, Coding& cod
   if (selection.weight) AddComputed(*selection.weight, Argument::kNumber, shape_.weight);
   if (!selection.multiplicity.empty()) Add(selection.multiplicity, {Argument::kNumber, shape_.multiplicity});
   if (!selection.fold.empty()) Add(selection.fold, {Argument::kKey, shape_.fold});
-  for (const std::string& seed : selection.seeds) Add(seed, {Argument::kSeed});
-  if (!selection.seeds.empty()) fold_hash_.emplace(coding.fold_secret);
+  if (!selection.seeds.empty()) {
+    dealer_.emplace(coding.fold_secret);
+    if (!selection.rowids) fold_hash_.emplace(coding.fold_secret);
+  }
+  for (const std::string& seed : selection.seeds)
+    Add(seed, fold_hash_ ? Argument{Argument::kSeed} : Argument{Argument::kKey, shape_.fold});
+  plain_ = !selection.weight && !fold_hash_;
   Arrange();
   Register();
 }
@@ -301,7 +308,7 @@ inline bool TableScan::TakeRow(sqlite3_value** values) {
 
 // Finishes a row that has a weight, a fold or a flaw.
 bool TableScan::Keep() {
-  if (fold_hash_) codes_[shape_.fold] = static_cast<int64_t>((*fold_hash_)(std::exchange(seed_, {})) % kFolds);
+  if (fold_hash_) codes_[shape_.fold] = static_cast<int64_t>((*fold_hash_)(std::exchange(seed_, {})));
   const double weight = selection_.weight ? numbers_[shape_.weight] : 1;
   if (weight < 0) bad_result_ = &selection_.weight->complaint;
   // A gap explains why something could not be computed, but does not excuse text among numbers.
@@ -316,7 +323,17 @@ bool TableScan::Keep() {
   return kept;
 }
 
+void TableScan::Deal() {
+  const auto fold = [&](size_t row) -> int64_t& { return batch_.all_codes[row * shape_.codes + shape_.fold]; };
+  std::vector<__uint128_t> lots(batch_.rows);
+  for (size_t row = 0; row < lots.size(); ++row) lots[row] = fold(row);
+  dealer_.value()(lots);
+  for (size_t row = 0; row < lots.size(); ++row)
+    fold(row) = static_cast<int64_t>(static_cast<uint64_t>(lots[row]) % kFolds);
+}
+
 void TableScan::Flush() {
+  if (dealer_) Deal();
   coding_.keys.CodeAll(texts_);
   if (batch_.rows < capacity_) {
     batch_.all_codes.resize(static_cast<size_t>(batch_.rows) * shape_.codes);

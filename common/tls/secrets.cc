@@ -41,4 +41,16 @@ uint64_t KeyedHash::operator()(std::string_view bytes) {
   return hash[0];
 }
 
+Scrambler::Scrambler(std::string_view secret)
+    : context_(openssl::Own(EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free, "scramble")) {
+  const std::string key = Sha256("covey scrambler " + std::string(secret));
+  openssl::Check(EVP_EncryptInit(context_.get(), EVP_aes_256_ecb(), openssl::In(key), nullptr) == 1, "scramble");
+}
+
+void Scrambler::operator()(std::span<__uint128_t> numbers) {
+  auto* bytes = reinterpret_cast<unsigned char*>(numbers.data());
+  int size = static_cast<int>(numbers.size_bytes());
+  openssl::Check(EVP_EncryptUpdate(context_.get(), bytes, &size, bytes, size) == 1, "scramble");
+}
+
 }  // namespace covey

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
+struct evp_cipher_ctx_st;
 struct evp_mac_ctx_st;
 
 namespace covey {
@@ -27,6 +29,16 @@ class KeyedHash {
  private:
   std::string key_;
   std::shared_ptr<evp_mac_ctx_st> context_;
+};
+
+// Replaces 16-byte numbers by ones that look random without `secret`. AES does many at once, far faster than a hash.
+class Scrambler {
+ public:
+  explicit Scrambler(std::string_view secret);
+  void operator()(std::span<__uint128_t> numbers);
+
+ private:
+  std::shared_ptr<evp_cipher_ctx_st> context_;
 };
 
 }  // namespace covey

@@ -96,6 +96,15 @@ TEST_F(Models, UnusableDataIsAnErrorThatNamesIt) {
   EXPECT_EQ(Problem("y ~ z", "t JOIN d USING (k)", "t.k != 7"), "");
 }
 
+TEST_F(Models, OneValueFarDownDecidesWhatAColumnHolds) {
+  Sql("one.db", R"(CREATE TABLE u AS SELECT noise(i) AS y, iif(i = 500, 7, char(97 + i % 2)) AS word,
+                                           iif(i < 300, NULL, i) AS gap, iif(i = 400, 'x', '' || (i % 2)) AS digit
+                   FROM n LIMIT 600)");
+  EXPECT_THAT(Problem("y ~ word", "u"), HasSubstr("word holds numbers, but also text"));
+  EXPECT_THAT(TermNames(FitFiles({file_}, {"y ~ gap + digit", "u"})),
+              ElementsAre("(Intercept)", "gap", "digit[1]", "digit[x]"));
+}
+
 TEST_F(Models, TooLargeAModelIsRefused) {
   std::string sum = "x";
   for (int i = 0; i < 80; ++i) sum += fmt::format(" + I(x + {})", i);

@@ -76,10 +76,12 @@ TEST_F(Solvers, CrossValidationEqualsRefittingWithoutEachFold) {
   const MatrixXd rows = FlatJoin(fit, {file_}).design().cast<double>();
   Database database(file_, Database::Access::kRead);
   database.Execute("PRAGMA automatic_index = OFF");
-  KeyedHash hash("");
+  Scrambler scramble("");
   Indices folds;
   for (Statement row = database.Query("SELECT t.rowid, y, a, b, c, e FROM t JOIN d USING (k)"); row.Step();) {
-    folds.push_back(static_cast<int>(hash(ValueOf(row, 0).SerializeAsString() + ",") % 10));
+    __uint128_t lot = row.Integer(0);
+    scramble({&lot, 1});
+    folds.push_back(static_cast<int>(static_cast<uint64_t>(lot) % 10));
     ASSERT_EQ(rows(Size(folds) - 1, 5), row.Real(1));
   }
   for (const v1::Fit::Validation& tried : fit.validation()) {
