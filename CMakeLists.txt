@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(covey VERSION 0.4.0 LANGUAGES C CXX)
+project(covey VERSION 0.5.0 LANGUAGES C CXX)
 
 option(COVEY_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(COVEY_CLIENT_ONLY "Build only what a device needs, and the tests of its kernels" OFF)

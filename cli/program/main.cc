@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   mallopt(M_TOP_PAD, 16 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  // The heap keeps the huge pages that this asks for.
+  // Under those limits this block comes from the heap and stays in it, which leaves the heap with huge pages.
   covey::LargeVector<char>().reserve(24 << 20);
   // What follows `sim ... --` is another program's command line.
   const std::string_view first = argc > 1 ? argv[1] : "";

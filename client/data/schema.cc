@@ -91,7 +91,7 @@ std::vector<v1::Content> ReadContents(Database& database, const std::string& tab
     const auto names = Map(open, [&](int c) { return columns[c]; });
     // Only a number, which sorts before any text, tells more about words. SQLite passes over other rows faster.
     const auto may_tell = Map(open, [&](int c) {
-      return "+" + StoredSql(columns[c]) + (contents[c] == v1::CONTENT_WORDS ? " < ''" : " IS NOT NULL");
+      return "+" + StoredSql(columns[c]) + (contents[c] == v1::CONTENT_WORDS ? " < '' COLLATE BINARY" : " IS NOT NULL");
     });
     const std::string filter = limit < 0 ? fmt::format(" WHERE 1 IN ({})", Join(may_tell, ", ")) : "";
     Statement rows = database.Query(SelectSql(table, names) + filter + " LIMIT ?1", limit);

@@ -10,8 +10,8 @@ template <class Real>
 class NodeReader {
  public:
   NodeReader(const Plan& plan, int node, const std::vector<View<Real>>& views, const std::vector<double>& centres,
-             const std::vector<const Program*>& programs, bool grouped, int folds = 1)
-      : tree_(plan.tree()), node_(node), folds_(folds), live_{.shape = RowShape(plan.selection(node))} {
+             const std::vector<const Program*>& programs, bool grouped, int times_kept = 1)
+      : tree_(plan.tree()), node_(node), times_kept_(times_kept), live_{.shape = RowShape(plan.selection(node))} {
     for (const Selected& variable : plan.selection(node).variables) live_.centres.push_back(centres[variable.id]);
     for (const int child : tree_[node].children) live_.children.push_back(&views[child]);
     live_.keys.resize(live_.children.size());
@@ -22,7 +22,7 @@ class NodeReader {
   // Finds each row's keys. Returns whether the batch is plain: each of its rows is one complete join row, of weight 1.
   bool Probe(const Batch& batch) {
     live_.batch = &batch;
-    if (const int most = batch.rows * folds_; Size(live_.rows) < most) {
+    if (const int most = batch.rows * times_kept_; Size(live_.rows) < most) {
       for (Indices* indices : {&live_.rows, &live_.groups}) indices->resize(most);
       for (std::vector<Real>* reals : {&live_.weights, &live_.masses}) reals->resize(most);
     }
@@ -83,7 +83,7 @@ class NodeReader {
     live_.masses[place] = outside * sizes_[row].mass;
   }
   void AddKept() {
-    live_.are_all = folds_ == 1 && live_.size == live_.batch->rows;
+    live_.are_all = times_kept_ == 1 && live_.size == live_.batch->rows;
     for (Accumulator<Real>& accumulator : accumulators_) accumulator.Add(live_, space_);
   }
   std::vector<Accumulator<Real>>& accumulators() { return accumulators_; }
@@ -94,7 +94,7 @@ class NodeReader {
 
   const JoinTree& tree_;
   int node_;
-  int folds_;  // How often a row may be kept.
+  int times_kept_;  // At most, for one row.
   LiveRows<Real> live_;
   std::vector<bool> finds_one_;  // For each child, whether every row has one complete partner there.
   int units_ = 0;                // How many of the live rows are still as KeepAll left them.

@@ -16,22 +16,20 @@ std::optional<bool> Unanimous(const std::array<int, 2>& votes) {
   return (votes[0] > 0) == (votes[1] > 0) ? std::nullopt : std::optional(votes[1] > 0);
 }
 
-bool IsTotalLabel(Cell cell) {
-  constexpr std::array<Cell, 3> kStarts = {"total", "grand total", "gesamt"};
-  // These also start Summer and Sommer.
-  constexpr std::array<Cell, 4> kWords = {"sum", "summa", "summe", "somme"};
-  const Cell word = cell.substr(0, cell.find_first_of(" :(.-"));
-  return std::ranges::any_of(kStarts, [&](Cell start) { return SameName(cell.substr(0, start.size()), start); }) ||
-         std::ranges::any_of(kWords, [&](Cell label) { return SameName(word, label); });
-}
-
-// A label that no company or school has.
+// A whole label that means totals.
 bool IsBareTotalLabel(Cell cell) {
   constexpr std::array<Cell, 11> kLabels = {"total",  "totals",         "totale",      "grand total",
                                             "gesamt", "gesamtergebnis", "gesamtsumme", "sum",
                                             "summa",  "summe",          "somme"};
   const Cell words = cell.substr(0, cell.find_last_not_of(" :.") + 1);
   return std::ranges::any_of(kLabels, [&](Cell label) { return SameName(words, label); });
+}
+
+// One that starts so, as a company's or a school's may too. Summer and Sommer do not count.
+bool IsTotalLabel(Cell cell) {
+  constexpr std::array<Cell, 3> kStarts = {"total", "grand total", "gesamt"};
+  return std::ranges::any_of(kStarts, [&](Cell start) { return SameName(cell.substr(0, start.size()), start); }) ||
+         IsBareTotalLabel(cell.substr(0, cell.find_first_of(" :(.-")));
 }
 
 Cell LabelOf(Row row) { return *std::ranges::find_if_not(row, &Cell::empty); }
@@ -103,8 +101,8 @@ class Importer {
 
   [[noreturn]] void DoubtTotals(int64_t line, const char* reason) const {
     Fail(
-        "{}, line {}: this row looks like totals, but {}; add --totals keep if it is data, or --totals drop to leave "
-        "out every row with such a label",
+        "{}, line {}: this row looks like totals, but {}; add --totals keep if it is data, --totals drop to leave out "
+        "every row with such a label, or --totals sums for only those that add up",
         file_.name(), line, reason);
   }
 

@@ -18,8 +18,10 @@ inline void AddReadingOptions(CLI::App& command, ImportOptions& options) {
   group.add_option("--decimal", options.decimal, "The decimal mark: point or comma")
       ->transform(CLI::Transformer(std::map<std::string, std::string>{{".", "point"}, {",", "comma"}}).description(""));
   group.add_option("--dates", options.dates, "The order in 03/04/2025")->check(CLI::IsMember({"dmy", "mdy"}));
-  group.add_option("--totals", options.totals, "What to do with every row that has a label such as Total")
-      ->check(CLI::IsMember({"keep", "drop"}));
+  group
+      .add_option("--totals", options.totals,
+                  "For rows with a label such as Total: keep, drop, or sums to drop those that add up")
+      ->check(CLI::IsMember({"keep", "drop", "sums"}));
   group.add_option("--missing", options.missing, "COLUMN=VALUE: a value that stands for a gap")
       ->allow_extra_args(false);
   group.add_option("--text", options.text, "Columns to keep as they are written")

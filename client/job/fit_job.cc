@@ -63,11 +63,15 @@ v1::Reply FitJob::Answer(const v1::Request& request) {
   return reply;
 }
 
-// Rowids split a scan over the cores. SQLite asks about those that are no column by a name that a column may have too.
+// Rowids split a scan over the cores. SQLite reports them as the column ROWID, so they are free to read only while the
+// model cannot mean them, or a real column of that name.
 bool FitJob::MayRead(std::string_view table, std::string_view column) const {
-  const auto has_that_name = [&](const v1::Column& named) { return SameName(named.name(), column); };
-  if (column == "ROWID" && std::ranges::none_of(query_.model().columns(), has_that_name))
-    return policy_->tables.Has(table);
+  const v1::Model& model = query_.model();
+  const auto may_be_rowid = [&](const v1::Column& named) {
+    return SameName(model.tables(named.table()).name(), table) &&
+           HasName(std::vector<std::string>{"rowid", "oid", "_rowid_"}, named.name());
+  };
+  if (column == "ROWID" && std::ranges::none_of(model.columns(), may_be_rowid)) return policy_->tables.Has(table);
   return policy_->Shares(table, column);
 }
 

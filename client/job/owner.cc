@@ -190,7 +190,13 @@ v1::Reply Owner::Answer(Job& job, const v1::Request& request) {
   std::string outcome;
   const v1::Request* step = &request;
   try {
-    for (; step->has_then(); step = &step->then()) job.answer(*step);
+    for (; step->has_then(); step = &step->then()) {
+      // Other steps each need their line in the audit.
+      ExpectOfPeer(
+          step->has_compute() ? step->then().has_agree() : step->has_agree() && step->then().sum().has_advertise(),
+          "steps that cannot be chained");
+      job.answer(*step);
+    }
     reply = job.answer(*step);
     if (reply.has_description()) reply.mutable_description()->set_chains_steps(true);
     outcome = "sent " + ReplyInWords(*step, reply);

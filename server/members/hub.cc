@@ -14,6 +14,7 @@ Frames Framed(const v1::Request& request, const v1::Request& envelope = {}) {
 }
 
 bool HasLongAnswer(const v1::Request& request) {
+  if (request.has_then()) return HasLongAnswer(request.then());
   return request.has_pool() || request.has_compute() || request.sum().has_upload();
 }
 

@@ -161,6 +161,7 @@ Requests FitRound::Agree(const v1::Levels& levels, v1::Request request) {
   v1::Request& step = request.has_compute() ? *request.mutable_then() : request;
   *step.mutable_agree() = levels;
   if (!chains_steps_) return Ask(std::move(request), &FitRound::OnAgreed);
+  // All owners get the same first step of a sum.
   *step.mutable_then() = *StartSum().begin()->second;
   return Ask(std::move(request), &FitRound::OnCounting);
 }

@@ -65,6 +65,7 @@ Requests SumRound::OnKeys(const Replies& replies) {
   }
   escrow_ = std::ranges::all_of(replies, [](const auto& reply) { return reply.second.sum().offers_escrow(); });
   circles_.emplace(roster_);
+  lost_.clear();
   // The requests borrow one copy of the roster, and each gives it back before it is deleted.
   const auto names = std::make_shared<std::vector<std::string>>(roster_);
   const auto give_back = [names](v1::Request* request) {

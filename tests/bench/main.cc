@@ -32,8 +32,7 @@ std::string RandomArms(int arms, int features) {
   return fmt::format("CREATE TABLE arms AS SELECT i AS id, {} FROM n LIMIT {}", RandomColumns(features), arms);
 }
 
-// The coordinator logs the time from the first step of the masked sum to the solution. A plain sum would need an upload
-// and a solve too, so masking adds less than that.
+// The coordinator logs the time from the sharing of secrets to the solution. The keys are made in the step before.
 void CostOfMasking(const Workbench& bench) {
   const auto files = Map(Iota(10), [&](int o) {
     return bench.Sql(fmt::format("o{}.db", o), "CREATE TABLE t AS SELECT " + RandomColumns(30) + " FROM n LIMIT 200");

@@ -126,6 +126,9 @@ TEST_F(Importing, ALastRowThatCouldBeDataIsNotTakenForTotals) {
   const std::string brands = "brand,id\nAral,1\nEsso,2\nTotalEnergies,3\n";
   EXPECT_THAT(Problem(brands), AllOf(HasSubstr("line 4"), HasSubstr("--totals keep")));
   EXPECT_THAT(Table(brands, {.totals = "keep"}), HasSubstr("'TotalEnergies',3\n"));
+  Write("brands.csv", "brand,n\nAral,4\nTotalEnergies,7\nTotal 2025,11\n");
+  Ok("covey-client import brands.csv --table t --replace --totals sums --db data.db");
+  EXPECT_EQ(Dump(), "'brand','n'\n'Aral',4\n'TotalEnergies',7\n");
   EXPECT_EQ(Table("shop,n\nA,4\nB,5\nTOTAL:,9\n"), "'shop','n'\n'A',4\n'B',5\n");
   EXPECT_EQ(Table("shop,n,m\nA,4,1\nB,5,7\nTotal for 2025,9,8\n"), "'shop','n','m'\n'A',4,1\n'B',5,7\n");
 }

@@ -280,6 +280,17 @@ TEST_F(Curious, CannotAskForAnUnmaskedUpload) {
       Step::kAdvertise, [](const std::string&, Step& step) { step.mutable_upload(); }, "out of turn");
 }
 
+TEST_F(Curious, CannotKeepAStepOutOfTheAuditByChainingIt) {
+  const std::string error = ErrorOf([&] {
+    table_.Fit(model_, [](const std::string&, v1::Request& request) {
+      if (request.sum().has_confirm()) request.mutable_then()->mutable_sum()->mutable_open_counts();
+      return true;
+    });
+  });
+  EXPECT_THAT(error, HasSubstr("steps that cannot be chained"));
+  EXPECT_THAT(table_.Audit("o00"), HasSubstr("steps that cannot be chained"));
+}
+
 TEST_F(Curious, CannotGiveOwnersDifferentJobs) {
   const std::string error = ErrorOf([&] {
     table_.Fit(model_, [](const std::string& owner, v1::Request& request) {
