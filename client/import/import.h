@@ -21,7 +21,7 @@ struct ImportOptions {
   std::vector<std::string> columns;               // For a file with no header.
   std::string decimal;                            // "point" or "comma".
   std::string dates;                              // "dmy" or "mdy".
-  std::string totals;                             // "keep" or "drop".
+  std::string totals;                             // "keep", "drop" or "sums".
   std::vector<std::string> missing;               // COLUMN=VALUE.
   std::vector<std::string> text;                  // Columns to keep as they are written.
   std::optional<std::vector<std::string>> typed;  // If set, all others are kept so.

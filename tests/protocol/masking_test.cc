@@ -276,8 +276,18 @@ TEST_F(Curious, CannotCountOneOwnerAlone) {
 }
 
 TEST_F(Curious, CannotAskForAnUnmaskedUpload) {
-  Attempt(
-      Step::kAdvertise, [](const std::string&, Step& step) { step.mutable_upload(); }, "out of turn");
+  // The job stops where the layout is agreed, and no keys are made.
+  ErrorOf([&] {
+    table_.Fit(model_, [](const std::string&, v1::Request& request) {
+      request.clear_then();
+      return true;
+    });
+  });
+  ASSERT_TRUE(table_.transcript.back().reply.has_done());
+  v1::Request upload;
+  upload.mutable_sum()->mutable_upload();
+  EXPECT_THAT(table_.Ask("o00", upload).failure().message(), HasSubstr("masked sum was stopped"));
+  EXPECT_THAT(table_.Audit("o00"), HasSubstr("out of turn"));
 }
 
 TEST_F(Curious, CannotKeepAStepOutOfTheAuditByChainingIt) {
