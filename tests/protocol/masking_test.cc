@@ -286,8 +286,10 @@ TEST_F(Curious, CannotAskForAnUnmaskedUpload) {
   ASSERT_TRUE(table_.transcript.back().reply.has_done());
   v1::Request upload;
   upload.mutable_sum()->mutable_upload();
-  EXPECT_THAT(table_.Ask("o00", upload).failure().message(), HasSubstr("masked sum was stopped"));
+  EXPECT_THAT(table_.Ask("o00", upload).failure().message(),
+              AllOf(HasSubstr("masked sum was stopped"), HasSubstr("out of turn")));
   EXPECT_THAT(table_.Audit("o00"), HasSubstr("out of turn"));
+  EXPECT_FALSE(OpenedSums(table_));
 }
 
 TEST_F(Curious, CannotKeepAStepOutOfTheAuditByChainingIt) {
